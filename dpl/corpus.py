@@ -1,0 +1,92 @@
+"""Documents, their questions and, kept apart from both, any gold evidence."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Key(NamedTuple):
+    """Names one question in a corpus."""
+
+    document_id: str
+    question_id: str
+
+
+# Sentence indices, 0-based over the whole document. Empty means "no evidence"; an absent key, unlabelled.
+Gold = Mapping[Key, tuple[int, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`text` is always `document.text[start:end]`."""
+
+    text: str
+    start: int
+    end: int
+    paragraph: int = 0
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """One source or section of a document. Sentence order means nothing across paragraphs."""
+
+    sentences: range
+    title: str = ""
+    id: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """`answers` are parts that all need support: `()` when the answer is empty, `None` when not given."""
+
+    id: str
+    text: str
+    answers: tuple[str, ...] | None
+    aliases: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text, cut into sentences and at least one paragraph, with the questions asked about it."""
+
+    id: str
+    text: str
+    sentences: tuple[Sentence, ...]
+    paragraphs: tuple[Paragraph, ...]
+    questions: tuple[Question, ...]
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An input file and the layout that it was recognised as."""
+
+    path: str
+    layout: str
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """What `dpl.load` returns. Labeling functions see `documents` and never `gold`."""
+
+    documents: tuple[Document, ...]
+    gold: Gold = field(default_factory=dict)
+    language: str = "en"
+    sources: tuple[Source, ...] = ()
+    # Every question in input order. Rows that share a passage need not be neighbours in a table.
+    order: tuple[Key, ...] = ()
+
+    def questions(self) -> Iterator[tuple[Document, Question]]:
+        """Every question with its document, in input order."""
+        by_key = {Key(d.id, q.id): (d, q) for d in self.documents for q in d.questions}
+        return (by_key[key] for key in self.order or by_key)
+
+    def __len__(self) -> int:
+        return sum(len(document.questions) for document in self.documents)
+
+    def __repr__(self) -> str:
+        return f"Corpus({len(self.documents)} documents, {len(self)} questions, {len(self.gold)} with gold)"
