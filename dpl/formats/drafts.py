@@ -1,0 +1,75 @@
+"""What every layout is read into, before sentences are split and gold is placed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from dpl.corpus import Document
+from dpl.errors import DplError
+
+
+@dataclass
+class Passage:
+    """A paragraph to be: `text` to split, `sentences` to keep, or both if the sentences are in the text."""
+
+    text: str | None = None
+    sentences: list[str] | None = None
+    title: str = ""
+    id: str | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+    sentence_meta: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def content(self) -> str:
+        return " ".join(self.sentences or ()) if self.text is None else self.text
+
+
+@dataclass
+class QuestionDraft:
+    """`evidence` holds sentence indices, quotes or spans. `record` is the user's own object."""
+
+    text: str
+    answers: tuple[str, ...] | None
+    record: dict[str, Any]
+    id: str | None = None
+    aliases: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    meta: dict[str, Any] = field(default_factory=dict)
+    evidence: list[Any] | None = None
+    evidence_field: str = "evidence"
+    # Turns sentence indices into the value of `evidence_field`, where that is not a list of indices.
+    encode: Callable[[Document, tuple[int, ...]], Any] | None = None
+    # Where `record` serves several questions, this one's position in its lists.
+    position: int | None = None
+    place: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise DplError("the question is empty.")
+        if self.answers is not None:
+            self.answers = tuple(answer for answer in self.answers if answer.strip())
+        self.aliases = tuple(
+            alias
+            for alias in dict.fromkeys(self.aliases)
+            if alias.strip() and alias not in (self.answers or ())
+        )
+
+
+@dataclass
+class Draft:
+    """A document to be. Drafts that are `shared` and have the same passages become one document."""
+
+    passages: list[Passage]
+    questions: list[QuestionDraft]
+    id: str | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+    shared: bool = False
+    place: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise DplError("the document is empty.")
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(passage.content for passage in self.passages)

@@ -1,0 +1,144 @@
+"""Check and convert the values that users put in fields."""
+
+import ast
+import json
+import math
+import re
+import reprlib
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+from dpl.errors import DplError
+
+# Fields that give away where the evidence is. A name such as `evidence_score` is the user's own signal.
+_REVEALS_GOLD = re.compile(
+    r"""(?x) (is_|has_)? gold(en)? (_.*)?
+    | (is_|has_|num?_)? (evidences?|support(s|ing)?|rationales?|positive|relevant)
+      (_(facts?|sent(ence)?s?|ids?|idxs?|index|indices|spans?|texts?|quotes?|labels?|mask|titles?|count
+        |paragraphs?|passages?|contexts?|ctxs|doc(ument)?s?|probabilities|confidence|start|end))+
+    | (is_|has_)? (evidences?|supporting|supports|rationales?) | is_(relevant|selected|support|positive)
+    | (answer|span)_(starts?|ends?|spans?|offsets?|sentences?|sentence_(id|idx|index))
+    | (start|end)_positions? | reference_context(s|_ids) | .*_relevant_sentence_keys
+    | sentences_used | multisent | has_?answer | detected_answers | question_decomposition
+    | paragraph_support_idx | sp"""
+)
+_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?""")
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Put the file and record in front of any error raised in the block."""
+    try:
+        yield
+    except DplError as error:
+        raise DplError(f"{place}: {error}") from None
+    except RecursionError:
+        raise DplError(f"{place}: the data is nested too deeply.") from None
+
+
+@lru_cache(maxsize=4096)
+def normal(name: str) -> str:
+    """`Question ID`, `questionId` and `question_id` are one name."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", "_", name)).strip("_").casefold()
+
+
+def show(value: Any) -> str:
+    return repr(value[:60] + "…" * (len(value) > 60)) if isinstance(value, str) else reprlib.repr(value)
+
+
+def need(record: Any, name: str) -> Any:
+    if not isinstance(record, dict):
+        raise DplError(f"expected an object with `{name}`, not {show(record)}.")
+    if record.get(name) is None:
+        raise DplError(f"`{name}` is missing.")
+    return record[name]
+
+
+def as_list(value: Any, name: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise DplError(f"`{name}` must be a list, not {show(value)}.")
+    return value
+
+
+def as_string(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise DplError(f"`{name}` must be text, not {show(value)}.")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise DplError(f"`{name}` holds half of a Unicode character: {show(value)}.") from None
+    return value
+
+
+def as_text(value: Any, name: str) -> str:
+    """Text, or a number or boolean written as text."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        # pandas turns a column of integers into floats when one cell is empty.
+        return str(value).removesuffix(".0") if math.isfinite(value) else ""
+    return as_string(value, name)
+
+
+def as_texts(value: Any, name: str) -> tuple[str, ...]:
+    values = value if isinstance(value, list) else [value]
+    return tuple(as_text(item, name) for item in values if item is not None)
+
+
+def as_id(value: Any, name: str = "id") -> str | None:
+    return None if value is None else as_text(value, name).strip() or None
+
+
+def meta(record: Mapping[str, Any], known: Collection[str | None]) -> dict[str, Any]:
+    """The fields that dpl does not read, less any that reveal gold, at any depth."""
+    return {
+        name: _without_gold(value)
+        for name, value in record.items()
+        if name not in known and not _REVEALS_GOLD.fullmatch(normal(name))
+    }
+
+
+def _without_gold(value: Any) -> Any:
+    if isinstance(value, dict):
+        return meta(value, ())
+    if isinstance(value, list):
+        return [_without_gold(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def plain(value: Any) -> Any:
+    """A copy of a Python, NumPy or pandas value, made of JSON's types."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(name): plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(plain, value), key=str)
+    if isinstance(value, float) and math.isnan(value):
+        return None
+    return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+def list_cell(value: Any) -> Any:
+    """The list or object in a text cell, as JSON, pandas or NumPy write it. Other values pass through."""
+    if not isinstance(value, str) or (cell := value.strip())[:1] + cell[-1:] not in ("[]", "{}"):
+        return value
+    try:
+        return json.loads(cell)
+    except ValueError:
+        pass
+    # NumPy leaves out the commas, and Python would join ['a' 'b'] into one string.
+    cell = _QUOTED.sub(lambda match: match[1] + "," * bool(match[2]), cell)
+    if re.fullmatch(r"\[[-+.\de\s]+\]", cell):
+        cell = "[" + ",".join(cell[1:-1].split()) + "]"
+    cell = re.sub(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", r"\1", cell, flags=re.DOTALL)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return plain(ast.literal_eval(cell))
+    except (ValueError, SyntaxError, TypeError, MemoryError):
+        return value

@@ -1,0 +1,88 @@
+"""dpl's own layout, a document a record, and the form in which a run stores its documents."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from dpl.corpus import Document, Paragraph, Question, Sentence
+from dpl.errors import DplError
+from dpl.formats import parts
+from dpl.formats.columns import Columns, find
+from dpl.formats.drafts import Draft, QuestionDraft
+from dpl.formats.fields import as_id, as_list, meta, need, plain
+
+_QUESTION_FIELDS = ("question", "question_id", "answer", "aliases", "options", "evidence")
+
+
+def matches(record: Any) -> bool:
+    return isinstance(record, dict) and "questions" in record
+
+
+def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
+    found = find(record, {field: name for field, name in columns.items() if field not in _QUESTION_FIELDS})
+    text = "text" if "text" in record and "text" not in columns else found.get("text", "text")
+    id = "id" if "id" in record and "document_id" not in columns else found.get("document_id", "id")
+    known = {id, text, "sentences", "paragraphs", "questions"}
+    # `is not None`, because Parquet and pandas give every record every field.
+    if record.get("paragraphs") is not None:
+        if record.get("text") is not None or record.get("sentences") is not None:
+            raise DplError("give `paragraphs`, or `text` or `sentences`, but not both.")
+        passages = parts.passages(as_list(record["paragraphs"], "paragraphs"))
+    else:
+        passages = [parts.passage(record.get(text), record.get("sentences"), record.get("title"))]
+    questions = as_list(need(record, "questions"), "questions")
+    drafts = parts.each(questions, "question", lambda item: _question(item, columns))
+    yield Draft(passages, drafts, as_id(record.get(id)), meta(record, known))
+
+
+def _question(record: Any, columns: Columns) -> QuestionDraft:
+    if not isinstance(record, dict):
+        need(record, "question")
+    found = {field: name for field, name in find(record, columns).items() if field in _QUESTION_FIELDS}
+    values = {field: record[name] for field, name in found.items() if record[name] is not None}
+    return parts.question(record, values, found)
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    """Everything in a document, in JSON's types."""
+    return {
+        "id": document.id,
+        "text": document.text,
+        "sentences": [[s.start, s.end, s.paragraph, plain(s.meta)] for s in document.sentences],
+        "paragraphs": [
+            {
+                "sentences": [p.sentences.start, p.sentences.stop],
+                "title": p.title,
+                "id": p.id,
+                "meta": plain(p.meta),
+            }
+            for p in document.paragraphs
+        ],
+        "questions": [plain(asdict(question)) for question in document.questions],
+        "meta": plain(document.meta),
+    }
+
+
+def from_record(record: dict[str, Any]) -> Document:
+    """The document that `to_record` was given."""
+    text = record["text"]
+    return Document(
+        record["id"],
+        text,
+        tuple(Sentence(text[start:end], start, end, *rest) for start, end, *rest in record["sentences"]),
+        tuple(
+            Paragraph(range(*p["sentences"]), p["title"], p["id"], p["meta"]) for p in record["paragraphs"]
+        ),
+        tuple(
+            Question(
+                q["id"],
+                q["text"],
+                None if q["answers"] is None else tuple(q["answers"]),
+                tuple(q["aliases"]),
+                tuple(q["options"]),
+                q["meta"],
+            )
+            for q in record["questions"]
+        ),
+        record["meta"],
+    )

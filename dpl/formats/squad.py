@@ -1,0 +1,76 @@
+"""SQuAD 1 and 2: articles of paragraphs, with each answer's offset. The flat layout is read as a table."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+from dpl.errors import DplError
+from dpl.formats import parts
+from dpl.formats.columns import Columns
+from dpl.formats.drafts import Draft, QuestionDraft
+from dpl.formats.fields import as_id, as_list, as_string, as_text, meta, need, show
+
+
+def matches(record: Any) -> bool:
+    if not isinstance(record, dict) or "questions" in record:
+        return False
+    paragraphs = record.get("paragraphs")
+    return "qas" in record or (
+        isinstance(paragraphs, list) and any(isinstance(p, dict) and "qas" in p for p in paragraphs)
+    )
+
+
+def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
+    def paragraph(item: Any) -> Draft:
+        passage = parts.passage(need(item, "context"), title=record.get("title"))
+        questions = as_list(need(item, "qas"), "qas")
+        drafts = parts.each(questions, "question", lambda qa: _question(qa, passage.content))
+        extra = meta(record | item, ("title", "paragraphs", "context", "qas"))
+        return Draft([passage], drafts, meta=extra, shared=True)
+
+    yield from parts.each([record] if "qas" in record else record["paragraphs"], "paragraph", paragraph)
+
+
+def _question(record: Any, text: str) -> QuestionDraft:
+    question = QuestionDraft(
+        as_string(need(record, "question"), "question"),
+        None,
+        record,
+        id=as_id(record.get("id")),
+        meta=meta(record, ("id", "question", "answers", "is_impossible", "plausible_answers")),
+        evidence=None if record.get("evidence") is None else as_list(record["evidence"], "evidence"),
+    )
+    answers = [] if record.get("is_impossible") is True else record.get("answers")
+    return question if answers is None else with_answers(question, answers, text)
+
+
+def with_answers(question: QuestionDraft, answers: Any, text: str) -> QuestionDraft:
+    """The first answer, the others as aliases, and as gold the sentence where the first one starts."""
+    if isinstance(answers, dict):
+        texts, starts = need(answers, "text"), answers.get("answer_start")
+        pairs = (
+            list(zip_longest(*(v if isinstance(v, list) else [v] for v in (texts, starts)))) if texts else []
+        )
+    else:
+        items = [a if isinstance(a, dict) else {"text": a} for a in as_list(answers, "answers")]
+        pairs = [(need(item, "text"), item.get("answer_start")) for item in items]
+    wordings = tuple(as_text(wording, "text") for wording, _ in pairs if wording is not None)
+    evidence = question.evidence
+    if evidence is None and not "".join(wordings).strip():
+        evidence = []
+    elif evidence is None and pairs[0][1] not in (None, -1):
+        start = _start(wordings[0].strip(), pairs[0][1], text)
+        evidence = [[start, start + 1]]
+    return replace(question, answers=wordings[:1], aliases=wordings[1:] + question.aliases, evidence=evidence)
+
+
+def _start(answer: str, start: Any, text: str) -> int:
+    if not isinstance(start, int | float) or not 0 <= start < len(text):
+        raise DplError(f"`answer_start` is {show(start)}, but the text has {len(text)} characters.")
+    if text.startswith(answer, int(start)):
+        return int(start)
+    # Offsets drift by a few characters when a text's white space is tidied or its line ends change.
+    places = (match.start() for match in re.finditer(re.escape(answer), text))
+    return min(places, key=lambda place: abs(place - start), default=int(start))

@@ -1,0 +1,97 @@
+"""Tables with a question a row, whose document is one passage or a list of retrieved ones."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from dpl.errors import DplError
+from dpl.formats import parts, squad
+from dpl.formats.columns import Columns, find, missing
+from dpl.formats.delimited import Row
+from dpl.formats.drafts import Draft, Passage
+from dpl.formats.fields import as_id, as_list, as_text, list_cell, meta, normal
+
+_NUMBER = re.compile(r"\s*-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\s*")
+_INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
+
+
+def matches(record: Any) -> bool:
+    return isinstance(record, dict)
+
+
+def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
+    found = find(record, columns)
+    for field in ("question", "sentences" if "sentences" in found else "text", *columns):
+        if field not in found and columns.get(field) != "":
+            raise missing(field, record, columns)
+    values = {field: record[name] for field, name in found.items()}
+    if isinstance(record, Row):
+        values = {field: _cell(field, cell) for field, cell in values.items()}
+    passages = _passages(values, found)
+    answer = values.get("answer")
+    if answer is not None and values.get("answer_start") is not None:
+        answer = {"text": answer, "answer_start": values["answer_start"]}
+    if isinstance(answer, dict) or (isinstance(answer, list) and answer and isinstance(answer[0], dict)):
+        question = parts.question(record, values | {"answer": None}, found)
+        question = squad.with_answers(question, answer, "\n\n".join(p.content for p in passages))
+    else:
+        question = parts.question(record, values, found)
+    if isinstance(record, Row):
+        question = replace(question, meta=meta({name: _typed(record[name]) for name in question.meta}, ()))
+    yield Draft(passages, [question], as_id(values.get("document_id")), shared=True)
+
+
+def _passages(values: dict[str, Any], found: Columns) -> list[Passage]:
+    text, title, ids = values.get("text"), values.get("title"), values.get("context_ids")
+    if text is None and values.get("sentences") is None:
+        raise DplError(f"the document is empty: `{found.get('text', 'sentences')}` has no value.")
+    if isinstance(text, str) and normal(found["text"]).endswith("s") and re.match(r"""\[\s*['"{]""", text):
+        text = list_cell(text)  # A DataFrame read from CSV holds its lists as text.
+        if isinstance(text, str):
+            raise DplError(f"`{found['text']}` holds a broken list. Write it as JSON.")
+    if isinstance(text, dict):
+        # Hugging Face stores a list of objects as an object of lists.
+        lists = {name: value for name, value in text.items() if isinstance(value, list)}
+        is_columns = lists == text and len({len(value) for value in lists.values()}) == 1
+        rows = (dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True))
+        text = list(rows) if is_columns else [text]
+    passages = (
+        parts.passages(text) if isinstance(text, list) else [parts.passage(text, values.get("sentences"))]
+    )
+    if title is not None:
+        titles = title if isinstance(title, list) else [title] * len(passages)
+        for passage, item in _beside(passages, titles, found["title"]):
+            passage.title = passage.title or as_text(item or "", "title")
+    if ids is not None:
+        for passage, item in _beside(passages, list_cell(ids), found["context_ids"]):
+            passage.id = as_id(item)
+    return passages
+
+
+def _beside(passages: list[Passage], values: Any, name: str) -> Iterator[tuple[Passage, Any]]:
+    if len(as_list(values, name)) != len(passages):
+        raise DplError(f"`{name}` has {len(values)} items for {len(passages)} passages.")
+    return zip(passages, values, strict=True)
+
+
+def _cell(field: str, cell: str) -> Any:
+    if not cell.strip():
+        return None
+    if field == "evidence" and _INDICES.fullmatch(cell):
+        return [int(index) for index in re.findall(r"-?[0-9]+", cell.strip().removesuffix(".0"))]
+    if field == "answer_start":
+        return _typed(cell)
+    if field in ("question", "question_id", "document_id"):
+        return cell.strip()
+    value = list_cell(cell)
+    if isinstance(value, str) and field != "text":
+        return value.strip()
+    return value
+
+
+def _typed(cell: str) -> Any:
+    """Numbers and lists reach functions from a CSV file as they would from JSON."""
+    if _NUMBER.fullmatch(cell):
+        return int(cell) if cell.strip().lstrip("-").isdigit() else float(cell)
+    return list_cell(cell) if cell.strip() else None
