@@ -25,6 +25,7 @@ _REVEALS_GOLD = re.compile(
     | sentences_used | multisent | has_?answer | detected_answers | question_decomposition
     | paragraph_support_idx | sp"""
 )
+_INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?""")
 
 
@@ -142,3 +143,10 @@ def list_cell(value: Any) -> Any:
             return plain(ast.literal_eval(cell))
     except (ValueError, SyntaxError, TypeError, MemoryError):
         return value
+
+
+def index_cell(value: Any) -> Any:
+    """Like `list_cell`, where indices may also be typed bare, as in `1, 2`. An empty cell is None."""
+    if isinstance(value, str) and _INDICES.fullmatch(value):
+        return [int(index) for index in re.findall(r"-?[0-9]+", value.strip().removesuffix(".0"))]
+    return None if isinstance(value, str) and not value.strip() else list_cell(value)

@@ -71,7 +71,7 @@ def question(record: dict[str, Any], values: dict[str, Any], found: Columns) -> 
         options=options,
         meta=meta(record, set(found.values())),
         evidence=evidence if evidence is None or isinstance(evidence, list) else [evidence],
-        evidence_field=found.get("evidence", "evidence"),
+        evidence_field=found.get("evidence", "dpl_evidence" if "evidence" in record else "evidence"),
     )
 
 

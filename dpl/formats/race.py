@@ -1,4 +1,4 @@
-"""RACE: an article with parallel lists of questions, options and letters, or Hugging Face's row a question."""
+"""RACE: an article with lists of questions, options and letters, or Hugging Face's row a question."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -10,10 +10,9 @@ from dpl.formats import parts, squad
 from dpl.formats.columns import Columns, find, missing
 from dpl.formats.delimited import Row
 from dpl.formats.drafts import Draft, Passage
-from dpl.formats.fields import as_id, as_list, as_text, list_cell, meta, normal
+from dpl.formats.fields import as_id, as_list, as_text, index_cell, list_cell, meta, normal
 
 _NUMBER = re.compile(r"\s*-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\s*")
-_INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
 
 
 def matches(record: Any) -> bool:
@@ -21,6 +20,8 @@ def matches(record: Any) -> bool:
 
 
 def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
+    if {"probabilities", "spans", "question_id"} <= record.keys():
+        raise DplError("these are labels, not documents. Give the data that they were made from.")
     found = find(record, columns)
     for field in ("question", "sentences" if "sentences" in found else "text", *columns):
         if field not in found and columns.get(field) != "":
@@ -78,8 +79,8 @@ def _beside(passages: list[Passage], values: Any, name: str) -> Iterator[tuple[P
 def _cell(field: str, cell: str) -> Any:
     if not cell.strip():
         return None
-    if field == "evidence" and _INDICES.fullmatch(cell):
-        return [int(index) for index in re.findall(r"-?[0-9]+", cell.strip().removesuffix(".0"))]
+    if field == "evidence":
+        return index_cell(cell)
     if field == "answer_start":
         return _typed(cell)
     if field in ("question", "question_id", "document_id"):

@@ -1,0 +1,65 @@
+"""BEIR's folder: a corpus, queries, and judgements of which texts are relevant to which query."""
+
+import csv
+from pathlib import Path
+
+from dpl.errors import DplError
+from dpl.export.selection import Selection, Unit
+from dpl.export.text_files import write_jsonl
+
+# Relevance must be an integer, so a soft label is the probability in tenths.
+_GRADES = 10
+
+
+def write(selection: Selection, path: Path) -> int:
+    entries, ids = _index(selection)
+    query_ids = selection.query_ids()
+    queries, judgements = [], []
+    for item in selection.items:
+        grades: dict[str, int] = {}
+        for unit, id in ids[item.document.id] if item.label.evidence else ():
+            grade = round(_GRADES * item.probability(unit)) if selection.soft else 0
+            if grade := max(grade, int(item.is_evidence(unit)), grades.get(id, 0)):
+                grades[id] = grade
+        if grades:
+            query_id, metadata = (
+                query_ids[item.label.key],
+                {"answer": item.answer, **item.label.key._asdict()},
+            )
+            queries.append({"_id": query_id, "text": item.question.text, "metadata": metadata})
+            judgements += [(query_id, id, grade) for id, grade in grades.items()]
+    if not queries:
+        raise DplError("Nothing to write: no label has evidence.")
+    corpus = ({"_id": id, "title": title, "text": text} for id, (title, text) in entries.items())
+    write_jsonl(corpus, path / "corpus.jsonl")
+    write_jsonl(queries, path / "queries.jsonl")
+    (path / "qrels").mkdir()
+    with (path / "qrels" / "test.tsv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerows([("query-id", "corpus-id", "score"), *judgements])
+    return len(queries)
+
+
+def _index(selection: Selection) -> tuple[dict[str, tuple[str, str]], dict[str, list[tuple[Unit, str]]]]:
+    """Title and text by id, and each document's units with their ids.
+
+    A text that comes again gets one entry, or its copies would count as wrong results.
+    """
+    entries: dict[str, tuple[str, str]] = {}
+    known: dict[tuple[str | None, str, str], str] = {}
+    ids: dict[str, list[tuple[Unit, str]]] = {}
+    for document in selection.corpus.documents:
+        ids[document.id] = []
+        for unit in selection.units(document):
+            paragraph = document.paragraphs[unit.paragraph]
+            if (content := (paragraph.id, paragraph.title, unit.text)) not in known:
+                own = document.id if len(document.paragraphs) == 1 else f"{document.id}#p{unit.paragraph}"
+                suffix = f"#s{unit.sentences.start - paragraph.sentences.start}" * (
+                    selection.unit == "sentence"
+                )
+                # The user's id may stand for another text in another document.
+                names = (paragraph.id or own, own, f"{own}#{len(entries)}")
+                known[content] = next(name + suffix for name in names if name + suffix not in entries)
+                entries[known[content]] = paragraph.title, unit.text
+            ids[document.id].append((unit, known[content]))
+    return entries, ids

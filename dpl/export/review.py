@@ -1,0 +1,70 @@
+"""A file in which a person corrects labels, to hand back as gold."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dpl.atomic import new_file
+from dpl.corpus import Corpus
+from dpl.errors import DplError
+from dpl.export import protect_inputs
+from dpl.export.selection import Item, select
+from dpl.export.text_files import write_jsonl, write_spreadsheet
+from dpl.formats.gold import fingerprint
+from dpl.labels import Label
+
+_SENTENCES_SHOWN = 25
+
+
+def write_review(corpus: Corpus, labels: Sequence[Label], path: str | PathLike[str]) -> int:
+    """Write the labels in the order given, as .csv or .jsonl, and return how many there were."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".jsonl"):
+        raise DplError(f"{path}: name a .csv file, for a spreadsheet, or a .jsonl file.")
+    protect_inputs(corpus, path)
+    items = select(corpus, labels).items
+    with new_file(path) as draft:
+        if suffix == ".csv":
+            write_spreadsheet([row for item in items for row in _rows(item)], draft)
+        else:
+            write_jsonl(map(_line, items), draft)
+    return len(items)
+
+
+def _shown(item: Item) -> list[int]:
+    """The evidence and the likeliest other sentences, in reading order."""
+    indices = [index for index, sentence in enumerate(item.document.sentences) if sentence.text.strip()]
+    indices.sort(key=lambda index: -item.label.probabilities[index])
+    return sorted({*item.label.evidence, *indices[:_SENTENCES_SHOWN]})
+
+
+def _rows(item: Item) -> list[dict[str, Any]]:
+    """Every row stands alone, so that sorting or filtering the sheet does no harm."""
+    document, question, label = item
+    key = fingerprint(document, question)
+    return [
+        {
+            "question": question.text,
+            "answer": item.answer,
+            "evidence": "x" if index in label.evidence else "",
+            "sentence": document.sentences[index].text.strip(),
+            "title": document.paragraphs[document.sentences[index].paragraph].title,
+            "probability": round(label.probabilities[index], 2),
+            "sentence_index": index,
+            **label.key._asdict(),
+            "key": key,
+        }
+        for index in _shown(item)
+    ]
+
+
+def _line(item: Item) -> dict[str, Any]:
+    return {
+        **item.label.key._asdict(),
+        "question": item.question.text,
+        "answer": item.answer,
+        "evidence": list(item.label.evidence),
+        "confidence": item.label.confidence,
+        "candidates": {index: item.document.sentences[index].text for index in _shown(item)},
+    }

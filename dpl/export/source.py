@@ -1,0 +1,134 @@
+"""The input's own files, written again with the evidence filled in."""
+
+import csv
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dpl.atomic import new_file, new_folder
+from dpl.corpus import Document
+from dpl.errors import DplError
+from dpl.export.selection import Item, Selection
+from dpl.export.text_files import as_cell, write_json, write_jsonl
+from dpl.formats import files
+from dpl.formats.columns import Columns, check
+from dpl.formats.drafts import Draft, QuestionDraft
+from dpl.formats.fields import plain
+from dpl.formats.files import File
+from dpl.formats.layouts import collect
+
+_ADDED = ("evidence_text", "evidence_probabilities")
+
+
+def write(
+    selection: Selection, path: str | PathLike[str], source: Any, columns: Columns | None, overwrite: bool
+) -> int:
+    if source is None:
+        source = [entry.path for entry in selection.corpus.sources]
+        if not source:
+            raise DplError(
+                "The data did not come from a file. Pass it as `source=`, or choose another format."
+            )
+        if moved := [name for name in source if not Path(name).exists()]:
+            raise DplError(f"The input {moved[0]} is no longer there. Say where it is now with --source.")
+    inputs = list(files.read(source, columns := check(columns)))
+    collection = collect(inputs, columns)
+    items = {item.label.key: item for item in selection.items}
+    for key, item in items.items():
+        if key not in collection.questions or not _is_same(
+            collection.documents[key.document_id], item.document
+        ):
+            raise DplError(
+                f"{inputs[0].source or inputs[0].name} is not the data that was labelled: question "
+                f"{key.question_id!r} or its document is missing or changed. Give that data with --source."
+            )
+    for key, question in collection.questions.items():
+        _fill(question, collection.documents[key.document_id], items.get(key), selection.soft)
+    if len(inputs) == 1 and inputs[0].member is None:
+        with new_file(path) as draft:
+            _write_file(inputs[0], draft)
+    elif Path(path).suffix and all(file.member is None for file in inputs):
+        with new_file(path) as draft:
+            _write_file(_joined(inputs), draft)
+    else:
+        with new_folder(path, overwrite) as folder:
+            for file in inputs:
+                target = folder / (file.member or Path(file.name).name)
+                if target.exists():
+                    raise DplError(f"Two inputs are named {target.name}, so they cannot go in one folder.")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                _write_file(file, target)
+    return len(items)
+
+
+def _is_same(draft: Draft, document: Document) -> bool:
+    return draft.text == document.text and all(
+        passage.sentences in (None, [document.sentences[index].text for index in paragraph.sentences])
+        for passage, paragraph in zip(draft.passages, document.paragraphs, strict=False)
+    )
+
+
+def _fill(question: QuestionDraft, draft: Draft, item: Item | None, soft: bool) -> None:
+    """A question that was left out loses its gold too, so that gold never passes for a label."""
+    values: dict[str, Any] = {}
+    if item:
+        evidence = item.label.evidence
+        encoded = question.encode(item.document, evidence) if question.encode else list(evidence)
+        values[question.evidence_field] = encoded
+        # Indices alone say little where the file does not show the sentences.
+        if any(passage.sentences is None for passage in draft.passages):
+            values["evidence_text"] = [item.document.sentences[index].text for index in evidence]
+        if soft:
+            values["evidence_probabilities"] = list(item.label.probabilities)
+    record = question.record
+    for name in (question.evidence_field, *_ADDED):
+        if question.position is not None and (name in values or name in record):
+            record.setdefault(name, [None] * len(record["questions"]))[question.position] = values.get(name)
+        elif name in values:
+            record[name] = values[name]
+        elif name == question.evidence_field or not item:
+            record.pop(name, None)
+
+
+def _joined(inputs: Sequence[File]) -> File:
+    first, records = inputs[0], [record for file in inputs for record in file.records]
+    if first.kind == "parquet" or any(file.kind != first.kind for file in inputs):
+        raise DplError("These inputs cannot be joined in one file. Name a folder, with no suffix, to write.")
+    root: Any = [record for _, record in records]
+    if isinstance(first.root, dict) and "data" in first.root:
+        root = first.root | {"data": root}
+    return File(first.name, first.kind, records, root, first.separator)
+
+
+def _write_file(file: File, path: Path) -> None:
+    rows = [record for _, record in file.records]
+    if file.kind == "json":
+        write_json(file.root, path)
+    elif file.kind == "jsonl":
+        write_jsonl(rows, path)
+    elif file.kind == "parquet":
+        _write_parquet(file.root, rows, path)
+    else:
+        with path.open("w", encoding="utf-8-sig", newline="") as stream:
+            writer = csv.DictWriter(stream, _names(rows), delimiter=file.separator)
+            writer.writeheader()
+            writer.writerows({name: as_cell(value) for name, value in row.items()} for row in rows)
+
+
+def _names(rows: list[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def _write_parquet(table: Any, rows: list[dict[str, Any]], path: Path) -> None:
+    """Columns that did not change keep their types."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns = {}
+    for name in dict.fromkeys([*table.column_names, *_names(rows)]):
+        values = [row.get(name) for row in rows]
+        is_same = name in table.column_names and plain(table[name].to_pylist()) == values
+        columns[name] = table[name] if is_same else pa.array(values)
+    kept = {name: value for name, value in (table.schema.metadata or {}).items() if name == b"pandas"}
+    pq.write_table(pa.table(columns, metadata=kept), path)

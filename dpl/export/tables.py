@@ -1,0 +1,85 @@
+"""A question a row: JSON Lines, CSV, Parquet and Hugging Face datasets."""
+
+from pathlib import Path
+from typing import Any
+
+from dpl.errors import DplError
+from dpl.export.selection import Selection
+from dpl.export.text_files import write_jsonl, write_spreadsheet
+
+
+def jsonl(selection: Selection, path: Path) -> int:
+    write_jsonl((item.record() for item in selection.items), path)
+    return len(selection.items)
+
+
+def csv(selection: Selection, path: Path) -> int:
+    has_ids = _has_paragraph_ids(selection)
+    rows = []
+    for item in selection.items:
+        row = item.record() | {"answer": item.answer}
+        row["evidence_text"] = "\n".join(sentence.strip() for sentence in row.pop("sentences"))
+        del row["probabilities"]
+        ids = row.pop("paragraph_ids", None)
+        if has_ids:
+            row["paragraph_ids"] = ids
+        if selection.soft:
+            row["probabilities"] = [round(probability, 4) for probability in item.label.probabilities]
+        rows.append(row)
+    write_spreadsheet(rows, path)
+    return len(rows)
+
+
+def parquet(selection: Selection, path: Path) -> int:
+    import pyarrow.parquet as pq
+
+    pq.write_table(_arrow(selection), path)
+    return len(selection.items)
+
+
+def dataset(selection: Selection, path: Path) -> int:
+    in_memory(selection).save_to_disk(path)
+    return len(selection.items)
+
+
+def in_memory(selection: Selection) -> Any:
+    try:
+        from datasets import Dataset
+    except ImportError:
+        raise DplError(
+            "This needs the `datasets` package: pip install datasets. Or export Parquet."
+        ) from None
+    return Dataset(_arrow(selection))
+
+
+def _has_paragraph_ids(selection: Selection) -> bool:
+    return any(p.id is not None for document in selection.corpus.documents for p in document.paragraphs)
+
+
+def _arrow(selection: Selection) -> Any:
+    """Each label with the whole document and a target a sentence, ready for training."""
+    import pyarrow as pa
+
+    texts, integers, floats = pa.list_(pa.string()), pa.list_(pa.int64()), pa.list_(pa.float64())
+    types = {
+        **dict.fromkeys(["document_id", "question_id", "question"], pa.string()),
+        "answer": texts,
+        "evidence": integers,
+        "sentences": texts,
+        "spans": pa.list_(integers),
+        "confidence": pa.float64(),
+        "flag": pa.string(),
+        "probabilities": floats,
+        **({"paragraph_ids": texts} if _has_paragraph_ids(selection) else {}),
+        "options": texts,
+        "document_sentences": texts,
+        "labels": floats if selection.soft else integers,
+    }
+    rows = []
+    for item in selection.items:
+        sentences = [sentence.text for sentence in item.document.sentences]
+        hard = [int(index in item.label.evidence) for index in range(len(sentences))]
+        labels = item.label.probabilities if selection.soft else hard
+        extra = {"options": item.question.options, "document_sentences": sentences, "labels": labels}
+        rows.append(item.record() | extra)
+    return pa.Table.from_pylist(rows, pa.schema(types))
