@@ -1,0 +1,64 @@
+"""Find, fetch and load pretrained models by name or folder."""
+
+import functools
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dpl.cache import digest
+from dpl.errors import DplError
+
+
+def revision(name: str) -> str:
+    """The commit of a hub model, or a digest of a folder's listing. It is part of every cache key."""
+    folder = Path(name)
+    if folder.is_dir():
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    with _fetching(name):
+        config = try_to_load_from_cache(name, "config.json")
+        return Path(config if isinstance(config, str) else hf_hub_download(name, "config.json")).parent.name
+
+
+def fresh(loader: Callable[..., Any], name: str) -> Any:
+    """A new copy of a model. One that was fetched before loads with no network."""
+    from transformers.utils import logging as transformers_logging
+
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    with _fetching(name):
+        try:
+            return loader(name, local_files_only=True)
+        except (OSError, ValueError):
+            return loader(name)
+
+
+def shared(loader: Callable[..., Any], name: str) -> Any:
+    return _shared(loader, name, revision(name))
+
+
+@functools.lru_cache(maxsize=6)
+def _shared(loader: Callable[..., Any], name: str, _revision: str) -> Any:
+    return fresh(loader, name)
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    # The hub client logs each retry, which would bury the one line that matters.
+    logger = logging.getLogger("huggingface_hub")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise DplError(
+            f"cannot fetch or load the model {name} ({cause}). Check its name and the network, "
+            "or use the preset `fast`, which needs no model."
+        ) from error
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,164 @@
+"""Ask labeling functions about every sentence, check what they return, and cache it."""
+
+import json
+import math
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from dpl import cache
+from dpl.batches import Batch
+from dpl.corpus import Key
+from dpl.errors import DplError
+from dpl.fingerprint import fingerprint
+from dpl.functions import LabelingFunction, Vote, failure
+from dpl.instance import Instance, describe
+
+
+@dataclass(frozen=True)
+class Votes:
+    """For each question, a [sentences, functions] array: 1, 0 or -1 for votes; NaN for a missing score."""
+
+    names: tuple[str, ...]
+    raw: Mapping[Key, np.ndarray]
+
+
+class Voter:
+    """Applies a fixed list of functions, batch by batch."""
+
+    def __init__(self, functions: Sequence[LabelingFunction], screen: np.ndarray) -> None:
+        """`screen` weighs the functions that rank sentences for those with a shortlist."""
+        self.functions = functions
+        self._screen = screen
+        self._scored = np.array([function.kind == "score" for function in functions], bool)
+        self._shortlisted = np.array([function.shortlist is not None for function in functions], bool)
+
+    def vote(self, batch: Batch) -> dict[Key, np.ndarray]:
+        instances = [x for question in batch.questions for x in question.instances]
+        bounds = np.cumsum([0, *(len(question.instances) for question in batch.questions)])
+        raw = np.tile(np.where(self._scored, np.nan, 0.0), (len(instances), 1))
+        by_question = np.split(raw, bounds[1:-1])
+        content = _content_digest(batch)
+        for column in np.flatnonzero(~self._shortlisted):
+            raw[:, column] = self._ask(column, instances, batch, content)
+        if self._shortlisted.any():
+            ranks = [np.argsort(-self.features(part) @ self._screen, kind="stable") for part in by_question]
+        for column in np.flatnonzero(self._shortlisted):
+            size = self.functions[column].shortlist
+            rows = np.concatenate([start + np.sort(r[:size]) for start, r in zip(bounds, ranks, strict=False)])
+            asked = content and cache.digest(content, rows.tolist())
+            raw[rows, column] = self._ask(column, [instances[row] for row in rows], batch, asked)
+        return {question.key: part for question, part in zip(batch.questions, by_question, strict=True)}
+
+    def features(self, raw: np.ndarray) -> np.ndarray:
+        """One question's votes as the model reads them: [sentences, functions], scores standardised."""
+        standard = standardise(raw)
+        # A sentence that missed the shortlist is no better than the worst that made it.
+        standard = np.where(np.isnan(raw) & self._shortlisted, standard.min(0), standard)
+        return np.where(self._scored, standard, raw).astype(np.float32)
+
+    @cached_property
+    def _fingerprints(self) -> list[str | None]:
+        return [fingerprint((f.function, f.kind, f.batch, f.version)) if f.cache else None for f in self.functions]
+
+    def _ask(self, column: int, instances: list[Instance], batch: Batch, content: str | None) -> np.ndarray:
+        models, code = batch.context.models, self._fingerprints[column]
+        key = cache.digest("votes", code, content) if code and content else None
+        if key and (stored := cache.read(key)) is not None:
+            header, _, body = stored.partition(b"\n")
+            used = json.loads(header)
+            if all(models.revisions.get(name) == used[name] or models.revision(name) == used[name] for name in used):
+                models.revisions.update(used)
+                return np.frombuffer(body)
+        batch.context.instances = instances
+        values = call(self.functions[column], instances)
+        if key:
+            cache.write([(key, json.dumps(models.revisions).encode() + b"\n" + values.tobytes())])
+        return values
+
+
+def standardise(raw: np.ndarray) -> np.ndarray:
+    """Z-scores down each column, with 0 for NaN.
+
+    The tails are compressed: among 5,000 sentences the best has a z-score of 30, and among ten, 3.
+    """
+    known = ~np.isnan(raw)
+    count = np.maximum(known.sum(0), 1)
+    values = np.where(known, raw, 0.0)
+    values = values / np.maximum(np.abs(values).max(0), 1e-300)
+    centred = np.where(known, values - values.sum(0) / count, 0.0)
+    spread = np.sqrt((centred**2).sum(0) / count)
+    return 2 * np.arcsinh(centred / np.where(spread > 1e-13, spread, np.inf) / 2)
+
+
+def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarray:
+    """The function's value on each instance, or an error that names both."""
+    returned: list[Any] = []
+    try:
+        if function.batch:
+            returned = list(function.function(list(instances)))
+        else:
+            for x in instances:
+                returned.append(function.function(x))
+    except Exception as error:
+        place = _place(instances[len(returned)])
+        raise failure(function, f"the batch that starts at {place}" if function.batch else place, error) from error
+    if len(returned) != len(instances):
+        raise DplError(f"{function.name} returned {len(returned)} values for {len(instances)} instances.")
+    read = _read_score if function.kind == "score" else _read_vote
+    values = np.empty(len(instances))
+    for row, value in enumerate(returned):
+        try:
+            values[row] = read(value)
+        except ValueError as remedy:
+            raise DplError(
+                f"{function.name} returned {value!r:.60} on {_place(instances[row])}. {remedy}"
+            ) from None
+    return values
+
+
+def _read_vote(value: object) -> float:
+    if isinstance(value, Vote):
+        return value.value
+    if value is None:
+        return 0
+    if isinstance(value, bool | np.bool_):
+        return 1 if value else -1
+    raise ValueError(
+        'Return dpl.EVIDENCE, dpl.NOT_EVIDENCE or dpl.ABSTAIN, or declare kind="score" to return numbers.'
+    )
+
+
+def _read_score(value: Any) -> float:
+    if value is None or value is Vote.ABSTAIN:
+        return math.nan
+    is_number = isinstance(value, float | Real | np.bool_) or getattr(value, "shape", None) == ()
+    if is_number and math.isfinite(value):
+        return float(value)
+    raise ValueError("A score is a finite number, or None when it is missing.")
+
+
+def _place(x: Instance) -> str:
+    return f"{describe(x.question)}, sentence {x.sentence.index}"
+
+
+def _content_digest(batch: Batch) -> str | None:
+    """Everything that a function can read from its instances."""
+    settings = batch.context.settings
+    # Metadata may hold arrays, whose repr leaves values out; their bytes do not.
+    try:
+        documents = json.dumps(list(batch.documents), default=_plain)
+    except (TypeError, ValueError, AttributeError, pickle.PicklingError):
+        return None
+    return cache.digest(documents, settings.language, settings.window, settings.max_overlap, settings.spacy_model)
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "__dataclass_fields__"):
+        return [getattr(value, name) for name in value.__dataclass_fields__]
+    return pickle.dumps(value).hex()
