@@ -3,13 +3,16 @@
 import functools
 import json
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dpl import cache
 from dpl.errors import DplError
-from dpl.models import hub
+from dpl.models import hub, vectors
+from dpl.models.classifier import Classifier
+from dpl.models.entities import Entity, Tagger, entity
+from dpl.models.reader import Reader, Reading
 from dpl.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,11 +28,8 @@ MULTILINGUAL = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "reranker": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 }
-
-
-class Entity(NamedTuple):
-    text: str
-    label: str
+TAGGER = "dslim/distilbert-NER"
+READER = "deepset/tinyroberta-squad2"
 
 
 class Models:
@@ -81,7 +81,54 @@ class Models:
         return [Doc(nlp.vocab).from_bytes(value) for value in stored]
 
     def entities(self, texts: Sequence[str]) -> list[tuple[Entity, ...]]:
-        raise NotImplementedError
+        """From the run's `spacy_model`, or else an English tagger, which finds no TIME or NUMBER."""
+        name, language = self._settings.spacy_model, self._settings.language
+        if name is not None:
+            parsed = self.parse(texts)
+            if any(len(doc) and not doc.has_annotation("ENT_IOB") for doc in parsed):
+                raise DplError(f"the spaCy model {name} finds no entities. Set spacy_model to one that does.")
+            return [tuple(entity(span.text, span.label_) for span in doc.ents) for doc in parsed]
+        if language != "en":
+            raise DplError(f"entities in the language {language!r} need a spaCy model. Set spacy_model.")
+        found = self._records("entities", TAGGER, texts, lambda new: Tagger.named(TAGGER).entities(new))
+        return [tuple(map(Entity._make, entities)) for entities in found]
+
+    def classify(
+        self, inputs: Sequence[str] | Sequence[tuple[str, str]], model: str
+    ) -> list[dict[str, float]]:
+        """For each text, or pair of texts, the probability of each of the model's labels, lower-cased."""
+        return self._records("classify", model, inputs, lambda new: Classifier.named(model).classify(new))
+
+    def read(self, pairs: Sequence[tuple[str, str]], model: str | None = None) -> list[Reading]:
+        """An extractive reader's answers to each question from its passage; by default, an English one's."""
+        name = model or READER
+
+        def compute(pairs: list[tuple[str, str]]) -> list[bytes]:
+            return [logits.astype(np.float32).tobytes() for logits in Reader.named(name).read(pairs)]
+
+        return [
+            Reading(passage, np.frombuffer(value, np.float32).reshape(-1, 2))
+            for (_, passage), value in zip(pairs, self._cached("read", name, pairs, compute), strict=True)
+        ]
+
+    def word_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, width] means of static word vectors, of length 1 (0 where no word is known).
+
+        They are the `spacy_model`'s if it has any, or else the input embeddings of the run's encoder.
+        """
+        name = self._settings.spacy_model
+        if name is not None and (nlp := spacy_pipeline(name, self._settings.language)).vocab.vectors.size:
+            means = self._arrays(
+                "vectors", f"spacy:{name}", texts, lambda t: [nlp.make_doc(s).vector for s in t]
+            )
+            return vectors.unit_length(means)
+
+        def compute(texts: list[str]) -> np.ndarray:
+            from sentence_transformers import SentenceTransformer
+
+            return vectors.mean_input_embeddings(hub.shared(SentenceTransformer, self.encoder), texts)
+
+        return vectors.unit_length(self._arrays("vectors", self.encoder, texts, compute))
 
     def revision(self, name: str) -> str:
         if name.startswith("spacy:"):
@@ -94,7 +141,9 @@ class Models:
         stored = self._cached(
             task, name, inputs, lambda new: [np.asarray(row, np.float32).tobytes() for row in compute(new)]
         )
-        return np.stack([np.frombuffer(value, np.float32) for value in stored]) if stored else np.zeros((0, 1))
+        return (
+            np.stack([np.frombuffer(value, np.float32) for value in stored]) if stored else np.zeros((0, 1))
+        )
 
     def _records(
         self, task: str, name: str, inputs: Sequence[Any], compute: Callable[[list[Any]], Any]

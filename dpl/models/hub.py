@@ -41,7 +41,7 @@ def shared(loader: Callable[..., Any], name: str) -> Any:
     return _shared(loader, name, revision(name))
 
 
-@functools.lru_cache(maxsize=6)
+@functools.lru_cache(maxsize=8)
 def _shared(loader: Callable[..., Any], name: str, _revision: str) -> Any:
     return fresh(loader, name)
 
@@ -54,6 +54,8 @@ def _fetching(name: str) -> Iterator[None]:
     logger.setLevel(logging.ERROR)
     try:
         yield
+    except DplError:
+        raise
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise DplError(
