@@ -16,6 +16,8 @@ _LINES_ABOVE_HEADER = 50
 class Row(dict[str, Any]):
     """A row whose cells are all text, whatever they stand for."""
 
+    separator = ","
+
 
 def parse(name: str, text: str, columns: Columns) -> tuple[str, list[tuple[str, Any]]]:
     """The separator, and each row with its place. Rows are numbered as a spreadsheet shows them."""
@@ -38,6 +40,7 @@ def parse(name: str, text: str, columns: Columns) -> tuple[str, list[tuple[str, 
             )
         cells += [""] * (len(header) - len(cells))
         row = Row((column, cell) for column, cell in zip(header, cells, strict=False) if column)
+        row.separator = separator
         rows.append((f"{name}, row {number}", row))
     return separator, rows
 

@@ -26,7 +26,7 @@ _REVEALS_GOLD = re.compile(
     | paragraph_support_idx | sp"""
 )
 _INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
-_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?""")
+_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|array(?=\()|,\s*dtype=\w+""")
 
 
 @contextmanager
@@ -133,11 +133,10 @@ def list_cell(value: Any) -> Any:
         return json.loads(cell)
     except ValueError:
         pass
-    # NumPy leaves out the commas, and Python would join ['a' 'b'] into one string.
-    cell = _QUOTED.sub(lambda match: match[1] + "," * bool(match[2]), cell)
+    # NumPy writes array(…, dtype=…), and leaves out commas: Python would join ['a' 'b'] into one string.
+    cell = _QUOTED.sub(lambda match: (match[1] or "") + "," * bool(match[2]), cell)
     if re.fullmatch(r"\[[-+.\de\s]+\]", cell):
         cell = "[" + ",".join(cell[1:-1].split()) + "]"
-    cell = re.sub(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", r"\1", cell, flags=re.DOTALL)
     try:
         with warnings.catch_warnings(action="ignore"):
             return plain(ast.literal_eval(cell))

@@ -116,6 +116,8 @@ def _parse(name: str, content: bytes, columns: Columns) -> File:
         raise DplError(f"{name}: the file is empty.")
     if re.match(r'\s*(\{|\[\s*([\[\]{"]|$))', text):
         return _parse_json(name, text)
+    if re.match(r"\s*(```|//|/\*|#).*\s+(\{|\[\s*[\[{])", text):
+        raise DplError(f"{name}, line 1: JSON cannot have a comment or a code fence. Remove it.")
     separator, rows = delimited.parse(name, text, columns)
     return File(name, "csv", rows, separator=separator)
 

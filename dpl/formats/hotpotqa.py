@@ -10,7 +10,7 @@ from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns, find
 from dpl.formats.drafts import Draft, Passage
-from dpl.formats.fields import list_cell, show
+from dpl.formats.fields import as_text, list_cell, show
 
 _log = logging.getLogger(__name__)
 
@@ -51,18 +51,19 @@ def _pairs(value: Any, name: str, second: str) -> list[Any]:
 
 def _indices(facts: list[Any], passages: list[Passage], id: str | None) -> list[int] | None:
     """The published files have facts that point past their paragraph, or to one that was not retrieved."""
-    places = [(passage.title, n) for passage in passages for n in range(len(passage.sentences or ()))]
+    places = [(passage.title.strip(), n) for passage in passages for n in range(len(passage.sentences or ()))]
     indices = []
+    facts = [(as_text(title, "title").strip(), number) for title, number in facts]
     for title, number in facts:
         if type(number) is not int or number < 0:
             raise DplError(f"`supporting_facts` needs sentence numbers from 0, not {show(number)}.")
-        if (str(title), number) in places:
-            indices.append(places.index((str(title), number)))
+        if (title, number) in places:
+            indices.append(places.index((title, number)))
         else:
             _log.warning(
                 "Question %s: supporting fact %s is not in the context; left out.", id, [title, number]
             )
-    if facts and not indices and {str(title) for title, _ in facts} <= {title for title, _ in places}:
+    if facts and not indices and {title for title, _ in facts} <= {title for title, _ in places}:
         raise DplError(f"every supporting fact is out of range: {show(facts)}.")
     return indices if indices or not facts else None
 

@@ -27,7 +27,7 @@ _NOTES = re.compile(
 )
 _FALSE_STOPS = re.compile(
     r"(?i:\b(?:eqs?|eqn|figs?|tab|sec|sect|ch|chap|refs?|thm|alg|app|suppl|vol|pp|approx|ca|abb|kap|nr))"
-    r"\.(?=\s+[(\[]?[A-Z]?\d)|\bet al\.(?=,|\s+[(\[\da-z])|^\d{1,2}(?:\.\d{1,2})*\.(?=\s)"
+    r"\.(?=\s+[(\[]?[A-Z]?\d)|\bet al\.(?=[,\[]|\s+[(\[\da-z])|^\d{1,2}(?:\.\d{1,2})*\.(?=\s)"
 )
 # German writes "19th" as "19.", and gives the noun that follows a capital.
 _ORDINALS = re.compile(
@@ -64,7 +64,18 @@ def split(text: str, language: str = "en") -> list[tuple[int, int]]:
                 spans.extend(_segments(unquoted, language, first))
             else:
                 spans.append((first, last))
-    return spans
+    return _without_strays(text, spans)
+
+
+def _without_strays(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Join a piece with no letter or digit, such as a stray quotation mark, to the sentence before it."""
+    joined = spans[:1]
+    for start, end in spans[1:]:
+        if any(map(str.isalnum, text[start:end])):
+            joined.append((start, end))
+        else:
+            joined[-1] = joined[-1][0], end
+    return joined
 
 
 def _mask(block: str, language: str) -> str:

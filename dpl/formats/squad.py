@@ -60,15 +60,19 @@ def with_answers(question: QuestionDraft, answers: Any, text: str) -> QuestionDr
     evidence = question.evidence
     if evidence is None and not "".join(wordings).strip():
         evidence = []
-    elif evidence is None and pairs[0][1] not in (None, -1):
+    elif evidence is None and pairs[0][1] not in (None, -1, "-1"):
         start = _start(wordings[0].strip(), pairs[0][1], text)
         evidence = [[start, start + 1]]
     return replace(question, answers=wordings[:1], aliases=wordings[1:] + question.aliases, evidence=evidence)
 
 
 def _start(answer: str, start: Any, text: str) -> int:
-    if not isinstance(start, int | float) or not 0 <= start < len(text):
-        raise DplError(f"`answer_start` is {show(start)}, but the text has {len(text)} characters.")
+    if isinstance(start, str) and re.fullmatch(r"[0-9]{1,12}(\.0)?", start):
+        start = float(start)
+    if not isinstance(start, int | float):
+        raise DplError(f"`answer_start` must be a number, not {show(start)}.")
+    if not 0 <= start < len(text):
+        raise DplError(f"`answer_start` is {start:.0f}, but the text has {len(text)} characters.")
     if text.startswith(answer, int(start)):
         return int(start)
     # Offsets drift by a few characters when a text's white space is tidied or its line ends change.

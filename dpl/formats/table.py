@@ -13,6 +13,8 @@ from dpl.formats.drafts import Draft, Passage
 from dpl.formats.fields import as_id, as_list, as_text, index_cell, list_cell, meta, normal
 
 _NUMBER = re.compile(r"\s*-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\s*")
+# Semicolons separate cells where the comma marks decimals. 1,234 could be either, and is text.
+_DECIMAL_COMMA = re.compile(r"(?!-?[1-9][0-9]{0,2},[0-9]{3}$)-?[0-9]+,[0-9]+([eE][-+]?[0-9]{1,2})?")
 
 
 def matches(record: Any) -> bool:
@@ -39,7 +41,9 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     else:
         question = parts.question(record, values, found)
     if isinstance(record, Row):
-        question = replace(question, meta=meta({name: _typed(record[name]) for name in question.meta}, ()))
+        question = replace(
+            question, meta=meta({name: _typed(record[name], record.separator) for name in question.meta}, ())
+        )
     yield Draft(passages, [question], as_id(values.get("document_id")), shared=True)
 
 
@@ -81,18 +85,21 @@ def _cell(field: str, cell: str) -> Any:
         return None
     if field == "evidence":
         return index_cell(cell)
-    if field == "answer_start":
-        return _typed(cell)
     if field in ("question", "question_id", "document_id"):
         return cell.strip()
     value = list_cell(cell)
-    if isinstance(value, str) and field != "text":
-        return value.strip()
-    return value
+    # An answer may well be an interval or a set, such as [0, 1].
+    if field == "answer" and not re.search("['\"]|^\\[\\]$", cell):
+        value = cell
+    return value.strip() if isinstance(value, str) and field != "text" else value
 
 
-def _typed(cell: str) -> Any:
+def _typed(cell: str, separator: str) -> Any:
     """Numbers and lists reach functions from a CSV file as they would from JSON."""
+    if cell.strip().casefold() in ("", "nan", "n/a", "#n/a", "null"):
+        return None
+    if separator == ";" and _DECIMAL_COMMA.fullmatch(cell.strip()):
+        return float(cell.replace(",", "."))
     if _NUMBER.fullmatch(cell):
         return int(cell) if cell.strip().lstrip("-").isdigit() else float(cell)
-    return list_cell(cell) if cell.strip() else None
+    return list_cell(cell)
