@@ -9,9 +9,9 @@ from typing import Any
 
 from dpl.corpus import Corpus, Document, Gold, Key
 from dpl.errors import DplError
-from dpl.formats import files, load
+from dpl.formats import files, label_studio, load
 from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, show
-from dpl.formats.gold import is_label
+from dpl.formats.gold import is_label, is_review, read_gold
 from dpl.labels import Label
 
 # For each question: where its label was read, the evidence, and the label's other fields.
@@ -38,11 +38,13 @@ def evaluate(
     *,
     language: str | None = None,
     columns: Mapping[str, str] | None = None,
+    corpus: Corpus | None = None,
 ) -> dict[str, float]:
     """F1, precision, recall and exact match from 0 to 100, each taken per question and then averaged.
 
     `labels` is a run's folder, a labels file or `Label`s. `gold` is a `Corpus`, anything that `load` takes,
     or another labels file. `questions` counts those scored, and `missing` those with gold but no label.
+    With the `corpus` that was labelled, `gold` may also be a review sheet or a Label Studio export.
     """
     if isinstance(labels, str | PathLike):
         path = Path(labels).expanduser()
@@ -51,7 +53,7 @@ def evaluate(
         language = language or _language(path.with_name("run.json"))
     else:
         predicted = _read(_as_records(labels))
-    truth, documents = _read_gold(gold, language or "en", columns)
+    truth, documents = _read_gold(gold, language or "en", columns, corpus)
     if not truth:
         raise DplError("The gold has no evidence for any question, so there is nothing to score against.")
     shared = [key for key in truth if key in predicted]
@@ -100,11 +102,18 @@ def _read(records: Iterator[tuple[str, Any]]) -> _Labels:
 
 
 def _read_gold(
-    gold: Any, language: str, columns: Mapping[str, str] | None
+    gold: Any, language: str, columns: Mapping[str, str] | None, corpus: Corpus | None
 ) -> tuple[Gold, dict[str, Document]]:
     if not isinstance(gold, Corpus):
         gold = list(gold) if isinstance(gold, Iterator) else gold
-        if is_label(next(_records(gold, columns), ("", None))[1]):
+        place, first = next(_records(gold, columns), ("", None))
+        if is_review(first) or label_studio.matches(first):
+            if corpus is None:
+                raise DplError(
+                    f"{place}: these corrections need the run that they were made for. Give its folder."
+                )
+            return read_gold(gold, corpus), {document.id: document for document in corpus.documents}
+        if is_label(first):
             return {key: evidence for key, (_, evidence, _) in _read(_records(gold)).items()}, {}
         gold = load(gold, language=language, columns=columns)
     return gold.gold, {document.id: document for document in gold.documents}

@@ -27,7 +27,7 @@ def read_gold(source: Any, corpus: Corpus, columns: Columns | None = None) -> di
     reader = _Reader(corpus)
     if isinstance(source, Corpus):
         reader.add_corpus(source, {})
-    elif is_mapping_of_indices(source):
+    elif _is_mapping_of_indices(source):
         for name, evidence in source.items():
             with at(f"Gold for {name!r}"):
                 key = reader.key(*(name if isinstance(name, tuple) else (None, name)))
@@ -37,8 +37,12 @@ def read_gold(source: Any, corpus: Corpus, columns: Columns | None = None) -> di
     return reader.gold
 
 
-def is_mapping_of_indices(source: Any) -> bool:
+def _is_mapping_of_indices(source: Any) -> bool:
     return isinstance(source, Mapping) and not {"questions", "data", "evidence", "question"} & source.keys()
+
+
+def is_review(record: Any) -> bool:
+    return isinstance(record, dict) and {"key", "sentence_index"} <= set(map(normal, record))
 
 
 def is_label(record: Any) -> bool:
@@ -104,7 +108,7 @@ class _Reader:
         for file in sources:
             names.append(str(file.source or file.name))
             first = file.records[0][1] if file.records else None
-            if isinstance(first, dict) and {"key", "sentence_index"} <= set(map(normal, first)):
+            if is_review(first):
                 self.add_review(file)
             elif label_studio.matches(first) or is_label(first):
                 for place, record in file.records:

@@ -60,8 +60,10 @@ def _indices(facts: list[Any], passages: list[Passage], id: str | None) -> list[
         if (title, number) in places:
             indices.append(places.index((title, number)))
         else:
-            _log.warning(
-                "Question %s: supporting fact %s is not in the context; left out.", id, [title, number]
+            # In the fullwiki setting, thousands of facts name a title that was not retrieved.
+            level = logging.WARNING if (title, 0) in places else logging.INFO
+            _log.log(
+                level, "Question %s: supporting fact %s is not in the context; left out.", id, [title, number]
             )
     if facts and not indices and {title for title, _ in facts} <= {title for title, _ in places}:
         raise DplError(f"every supporting fact is out of range: {show(facts)}.")

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from dpl.errors import DplError
+from dpl.evaluation import evaluate
 from dpl.export.review import write_review
 from dpl.formats import load
 from dpl.formats.gold import read_gold
@@ -20,6 +21,9 @@ def test_a_corrected_sheet_survives_a_spreadsheet(corpus, labels, tmp_path):
     sheet["question_id"] = sheet["question_id"].replace({"007": "7", "5-10": "10-May"})
     sheet.sort_values("sentence").to_csv(path, sep=";", index=False, lineterminator="\r\n")
     assert read_gold(path, corpus) == {("d", "007"): (0, 3), ("d", "5-10"): (2, 4), ("d", "none"): ()}
+    assert evaluate(labels, path, corpus=corpus)["exact"] == pytest.approx(200 / 3)
+    with pytest.raises(DplError, match="need the run"):
+        evaluate(labels, path)
 
 
 def test_a_corrected_line_is_gold(corpus, labels, tmp_path):
