@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dpl import cache
+from dpl import cache, conceptnet
 from dpl.errors import DplError
-from dpl.models import hub, vectors
+from dpl.models import hub, knowledge, vectors
 from dpl.models.classifier import Classifier
 from dpl.models.entities import Entity, Tagger, entity
 from dpl.models.reader import Reader, Reading
@@ -30,6 +30,7 @@ MULTILINGUAL = {
 }
 TAGGER = "dslim/distilbert-NER"
 READER = "deepset/tinyroberta-squad2"
+CONCEPTNET = "conceptnet:"
 
 
 class Models:
@@ -130,7 +131,14 @@ class Models:
 
         return vectors.unit_length(self._arrays("vectors", self.encoder, texts, compute))
 
+    def related(self, words: Sequence[str], relation: str | None = None) -> list[frozenset[str]]:
+        """The English concepts that ConceptNet joins to each word or phrase, by any relation or by one."""
+        found = self._records("related", CONCEPTNET, words, knowledge.related)
+        return [frozenset(other for name, other in edges if relation in (None, name)) for edges in found]
+
     def revision(self, name: str) -> str:
+        if name == CONCEPTNET:
+            return conceptnet.revision()
         if name.startswith("spacy:"):
             return spacy_pipeline(name.removeprefix("spacy:"), self._settings.language).meta["version"]
         return hub.revision(name)

@@ -1,0 +1,76 @@
+"""The labeling functions of Wang et al. (2019) that ask a neural model."""
+
+import random
+from itertools import pairwise
+from statistics import fmean
+
+import dpl
+
+from .reading import INFERENCE_MODEL, by_question, closest_answer, wordings
+from .statements import statement
+
+SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+LEAST_REWARD = 0.1
+
+
+@dpl.labeling_function(weight=0.5, batch=True, shortlist=4, languages=["en"])
+def reader_reward(instances: list[dpl.Instance]) -> list[dpl.Vote]:
+    """Given sampled sets of sentences, a reader does best on those that hold this one."""
+    samples = [sample for group in by_question(instances) for sample in _sample_sets(group)]
+    passages = [(xs[0].question.text, " ".join(x.sentence.text for x in xs)) for xs in samples]
+    rewards: dict[dpl.Instance, list[float]] = {x: [] for x in instances}
+    for sample, reading in zip(samples, instances[0].models.read(passages), strict=True):
+        reward = max(reading.probability(answer) for answer in wordings(sample[0]))
+        for x in sample:
+            rewards[x].append(reward)
+    votes = []
+    for group in by_question(instances):
+        means = [fmean(rewards[x]) for x in group]
+        bar = max(fmean(means), LEAST_REWARD)
+        votes += [dpl.EVIDENCE if mean >= bar else dpl.ABSTAIN for mean in means]
+    return votes
+
+
+def _sample_sets(group: list[dpl.Instance]) -> list[list[dpl.Instance]]:
+    """Random pairs that chain every sentence, each in document order. The question's text is the seed."""
+    shuffled = random.Random(group[0].question.text).sample(group, len(group))
+    return [sorted(pair, key=lambda x: x.sentence.index) for pair in pairwise(shuffled)] or [group]
+
+
+@dpl.labeling_function(weight=0.5)
+def paraphrase_similarity(x: dpl.Instance) -> dpl.Vote:
+    """The sentence embeddings of the question and the sentence have a cosine of 0.4 or more."""
+    return dpl.EVIDENCE if x.question.embedding @ x.sentence.embedding >= 0.4 else dpl.ABSTAIN
+
+
+@dpl.labeling_function(weight=0.3, batch=True)
+def word_similarity(instances: list[dpl.Instance]) -> list[dpl.Vote]:
+    """The mean word vectors of the question and the sentence have a cosine of 0.3 or more."""
+    models = instances[0].models
+    questions = models.word_vectors([x.question.text for x in instances])
+    sentences = models.word_vectors([x.sentence.text for x in instances])
+    return [dpl.EVIDENCE if cosine >= 0.3 else dpl.ABSTAIN for cosine in (questions * sentences).sum(1)]
+
+
+@dpl.labeling_function(weight=0.2, batch=True, languages=["en"])
+def same_sentiment(instances: list[dpl.Instance]) -> list[dpl.Vote]:
+    """The question and the sentence are both positive, or both negative."""
+    models = instances[0].models
+    questions = models.classify([x.question.text for x in instances], SENTIMENT_MODEL)
+    sentences = models.classify([x.sentence.text for x in instances], SENTIMENT_MODEL)
+    return [
+        dpl.EVIDENCE if _likeliest(question) == _likeliest(sentence) else dpl.ABSTAIN
+        for question, sentence in zip(questions, sentences, strict=True)
+    ]
+
+
+@dpl.labeling_function(weight=0.4, batch=True, shortlist=4, languages=["en"])
+def inference(instances: list[dpl.Instance]) -> list[dpl.Vote]:
+    """The sentence entails the question, put as a statement with its answer, or contradicts it."""
+    pairs = [(x.sentence.text, statement(x.question.text, closest_answer(x))) for x in instances]
+    votes = {"entailment": dpl.EVIDENCE, "neutral": dpl.ABSTAIN, "contradiction": dpl.NOT_EVIDENCE}
+    return [votes[_likeliest(p)] for p in instances[0].models.classify(pairs, INFERENCE_MODEL)]
+
+
+def _likeliest(probabilities: dict[str, float]) -> str:
+    return max(probabilities, key=probabilities.__getitem__)
