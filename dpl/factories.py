@@ -12,8 +12,8 @@ from dpl import words
 from dpl.cache import digest
 from dpl.errors import DplError
 from dpl.functions import DEFAULT_PRIOR, LabelingFunction, Vote, labeling_function
-from dpl.instance import Instance
 from dpl.given_scores import read_scores
+from dpl.instance import Instance
 
 Model = str | os.PathLike[str]
 Pattern = Sequence[Mapping[str, Any]]
@@ -82,8 +82,8 @@ def matcher(
         for annotation in needed:
             if not any(doc.has_annotation(annotation) for doc in parsed if len(doc)):
                 raise DplError(
-                    f"the pattern needs {annotation.removesuffix('_IOB')}, which {model or 'a blank pipeline'} "
-                    "does not give. Set spacy_model to a trained pipeline, such as en_core_web_sm."
+                    f"the pattern needs {annotation.removesuffix('_IOB')}, and {model or 'a blank pipeline'}"
+                    " has none. Set spacy_model to a trained pipeline, such as en_core_web_sm."
                 )
         match = Matcher(parsed[0].vocab)
         match.add("rule", copy.deepcopy(rules))

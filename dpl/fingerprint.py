@@ -19,6 +19,7 @@ from typing import Any
 from dpl.cache import digest
 from dpl.functions import Signal
 
+_IMMUTABLE_TYPE = 1 << 8  # CPython's flag on types written in C.
 _ENGINE = Path(__file__).parent
 _LIBRARIES = tuple(
     f"{folder}{os.sep}"
@@ -127,7 +128,7 @@ class _Walk:
                 if type(item) is str:
                     return item  # Pickle would tell equal strings apart by whether they are one object.
                 is_code = isinstance(item, FunctionType | type | ModuleType | Signal)
-                if is_code or type(item) in (set, frozenset) or _ancestry(type(item)) & _ESSENCES.keys():
+                if is_code or type(item) in (set, frozenset) or _known_as(item):
                     return digest(walk.describe(item))
                 return None
 
@@ -152,11 +153,16 @@ _ESSENCES: dict[str, Callable[[Any], object]] = {
 
 
 def _essence(value: Any) -> object:
-    if known := _ancestry(type(value)) & _ESSENCES.keys():
+    if known := _known_as(value):
         return _ESSENCES[min(known)](value)
     if hasattr(value, "__wrapped__"):
         return value.__wrapped__ if _home_version(type(value)) else (type(value), vars(value))
     return None
+
+
+def _known_as(value: object) -> frozenset[str]:
+    kind: Any = type(value)
+    return _ancestry(kind).intersection(_ESSENCES)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -198,14 +204,10 @@ def _library_version(namespace: dict[str, Any]) -> tuple[str, int] | None:
 
 
 def _home_version(kind: type) -> tuple[str, int] | None:
-    # A user's file may be loaded under a library's name, which the files of its methods give away.
-    methods = [member for member in vars(kind).values() if isinstance(member, FunctionType)]
-    if any(
-        m.__globals__.get("__name__") == kind.__module__ and not _library_version(m.__globals__)
-        for m in methods
-    ):
-        return None
-    return _library_version(vars(sys.modules[kind.__module__])) if kind.__module__ in sys.modules else None
+    home = getattr(sys.modules.get(kind.__module__), "__dict__", {})
+    # A user's file may be loaded under a library's name.
+    belongs = kind.__flags__ & _IMMUTABLE_TYPE or kind.__qualname__.partition(".")[0] in home
+    return _library_version(home) if belongs else None
 
 
 @functools.cache

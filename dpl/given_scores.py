@@ -27,17 +27,19 @@ def _metadata(x: Instance) -> tuple[Mapping[str, Any], ...]:
 def _number(x: Instance, field: str) -> float | None:
     sentence, paragraph, document = x.sentence, x.sentence.paragraph, x.document
     own, of_paragraph, *shared = (meta.get(field) for meta in _metadata(x))
-    value = of_paragraph if own is None else own
+    value: Any = of_paragraph if own is None else own
     place = f"{describe(x.question)}: {field!r}"
     if value is None and (listed := next((v for v in shared if not _is_missing(v)), None)) is not None:
-        indices = {len(document.paragraphs): paragraph.index, len(document.sentences): sentence.index}
+        indices = {len(document.paragraphs): paragraph.index}
+        if not (_is_list(listed) and any(map(_is_list, listed))):
+            indices[len(document.sentences)] = sentence.index
         if not _is_list(listed) or len(listed) not in indices:
             raise DplError(
                 f"{place} must list a number for each of the {len(document.sentences)} sentences or of the "
                 f"{len(document.paragraphs)} paragraphs, but it "
                 + (f"has {len(listed)}." if _is_list(listed) else f"is {listed!r:.40}.")
             )
-        value = listed[paragraph.index if len(listed) and _is_list(listed[0]) else indices[len(listed)]]
+        value = listed[indices[len(listed)]]
     if _is_list(value):
         if len(value) != len(paragraph.sentences):
             raise DplError(

@@ -1,8 +1,10 @@
 """Run Snorkel's labeling functions, and give Snorkel our rows and votes. Snorkel itself is never imported."""
 
-from collections.abc import ItemsView, KeysView, Sequence
+import copy
+import functools
+from collections.abc import Callable, ItemsView, KeysView, Sequence
 from numbers import Real
-from types import SimpleNamespace
+from types import CodeType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _VOTES = {1: Vote.EVIDENCE, 0: Vote.NOT_EVIDENCE, -1: Vote.ABSTAIN}
+_STRINGS = ("sentence", "question", "answer", "title", "document")
+_PLAIN = "_plain_strings"
 
 
 class String(str):
@@ -66,33 +70,74 @@ def from_snorkel(lf: Any, *, weight: float = DEFAULT_PRIOR) -> LabelingFunction:
     """Wrap a Snorkel labeling function, whose 1, 0 and -1 mean evidence, not evidence and abstain."""
     if not is_snorkel(lf):
         raise DplError(f"expected a Snorkel labeling function, got {lf!r:.60}.")
+    return LabelingFunction(function=_Adapter(lf), name=lf.name, weight=weight)
 
-    def function(x: Instance) -> Vote:
+
+class _Adapter:
+    def __init__(self, lf: Any) -> None:
+        self.lf = lf
+        self.__doc__ = lf._f.__doc__
+
+    @property
+    def __code__(self) -> CodeType | None:
+        """An error then points into the user's file."""
+        return getattr(self.lf._f, "__code__", None)
+
+    def __call__(self, x: Instance) -> Vote:
+        lf = copy.copy(self.lf)
+        lf._f, *lf._pre = (functools.partial(_step, step) for step in (lf._f, *lf._pre))
         label = lf(Row(**_fields(x)))
         if isinstance(label, Vote):
             return label
         if isinstance(label, Real | np.bool_) and label in _VOTES:
             return _VOTES[label]  # type: ignore[index]
         raise DplError(
-            f"returned {label!r:.60} on {describe(x.question)}, sentence {x.sentence.index}. A Snorkel function "
-            'returns 1, 0 or -1; for other numbers, use dpl.labeling_function(kind="score").'
+            f"returned {label!r:.60} on {describe(x.question)}, sentence {x.sentence.index}. A Snorkel "
+            'function returns 1, 0 or -1; for other numbers, use dpl.labeling_function(kind="score").'
         )
 
-    function.__doc__ = getattr(getattr(lf, "_f", None), "__doc__", None)
-    return LabelingFunction(function=function, name=lf.name, weight=weight)
+
+def _step(step: Callable[..., Any], row: Any, /, **resources: Any) -> Any:
+    """Compiled code, spaCy's tokenizer for one, refuses a subclass of str: such a step gets plain ones."""
+    try:
+        return step(_with_strings(row, String), **resources)
+    except TypeError as error:
+        if String.__name__ not in str(error):
+            raise
+    row = _with_strings(row, str)
+    if isinstance(row, Row):
+        row[_PLAIN] = True  # Or a memoised step inside this one would return its copy of the first row.
+    return step(row, **resources)
 
 
-def to_frame(corpus: Corpus) -> "pd.DataFrame":
-    """A row for each sentence of each answered question, in input order, for Snorkel's `PandasLFApplier`."""
+def _with_strings(row: Any, kind: type[str]) -> Any:
+    if not isinstance(row, Row):
+        return row
+    fields = {name: value for name, value in vars(row).items() if name != _PLAIN}
+    return Row(
+        **fields | {name: kind(fields[name]) for name in _STRINGS if isinstance(fields.get(name), str)}
+    )
+
+
+def to_frame(corpus: Corpus, *, plain: bool = False) -> "pd.DataFrame":
+    """A row for each sentence of each answered question, in input order, for Snorkel's `PandasLFApplier`.
+
+    With `plain`, strings have no `.text`, and spaCy accepts all of them; otherwise it accepts only `text`.
+    """
     import pandas as pd
 
     settings = Settings(language=corpus.language)
     context = Context(settings, Models(settings))
     views = {document.id: DocumentView(document, context) for document in corpus.documents}
     questions = (QuestionView(q, views[d.id], context) for d, q in corpus.questions() if q.answers)
+    rows = [Row(**_fields(x)) for question in questions for x in question.instances]
+    if plain:
+        return pd.DataFrame(map(vars, rows))
     # pandas' own string type would turn each `String` into a plain one.
-    frame = pd.DataFrame([_fields(x) for question in questions for x in question.instances], dtype=object)
-    return frame.astype({name: int for name in frame if name in ("sentence_index", "paragraph_index")})
+    frame = pd.DataFrame([vars(_with_strings(row, String)) for row in rows], dtype=object)
+    return frame.assign(
+        **{name: frame[name].infer_objects() for name in frame.columns if name not in _STRINGS}
+    )
 
 
 def label_matrix(votes: Votes, scored: Sequence[bool]) -> np.ndarray:
@@ -111,21 +156,21 @@ def label_matrix(votes: Votes, scored: Sequence[bool]) -> np.ndarray:
 
 
 def _fields(x: Instance) -> dict[str, Any]:
-    """Of metadata with one name, the sentence's wins, then the paragraph's, the question's, the document's."""
+    """Metadata of a sentence hides its paragraph's, then its question's, then its document's."""
     sentence, paragraph = x.sentence, x.sentence.paragraph
     own = {
         "document_id": x.document.id,
         "question_id": x.question.id,
         "sentence_index": sentence.index,
         "paragraph_index": paragraph.index,
-        "text": String(sentence.text),
-        "sentence": String(sentence.text),
-        "question": String(x.question.text),
-        "answer": String(x.answer.text),
-        "answers": tuple(String(part.text) for part in x.question.answers),
-        "options": tuple(String(option.text) for option in x.question.options),
-        "title": String(paragraph.title.text),
-        "document": String(x.document.text),
+        "text": sentence.text,
+        "sentence": sentence.text,
+        "question": x.question.text,
+        "answer": x.answer.text,
+        "answers": tuple(part.text for part in x.question.answers),
+        "options": tuple(option.text for option in x.question.options),
+        "title": paragraph.title.text,
+        "document": x.document.text,
     }
     meta = {**x.document.meta, **x.question.meta, **paragraph.meta, **sentence.meta}
     return own | {str(name): value for name, value in meta.items() if name not in own}

@@ -52,9 +52,12 @@ def _parse(path: Path, lines: Iterable[str]) -> Iterator[Triple]:
             f"{path}: no column holds ConceptNet relations such as IsA. Give the assertions dump, or rows "
             "of head, relation and tail separated by tabs."
         )
-    started = False
+    rows = [row for line in sample if len(row := _cells(line, separator)) > 3]
+    # A DataFrame is saved with its row numbers first.
+    skipped = int(column > 0 and bool(rows) and all(row[0].isdigit() for row in rows[1:] or rows))
+    started, column = False, column - skipped
     for number, line in enumerate(chain(sample, lines), 1):
-        cells = _cells(line, separator)
+        cells = _cells(line, separator)[skipped:]
         if line.startswith("#") and sum(map(bool, cells)) < 3:
             continue
         notes = "{}"

@@ -2,7 +2,8 @@
 
 import random
 from itertools import pairwise
-from statistics import fmean
+
+import numpy as np
 
 import dpl
 
@@ -16,18 +17,17 @@ LEAST_REWARD = 0.1
 @dpl.labeling_function(weight=0.5, batch=True, shortlist=4, languages=["en"])
 def reader_reward(instances: list[dpl.Instance]) -> list[dpl.Vote]:
     """Given sampled sets of sentences, a reader does best on those that hold this one."""
-    samples = [sample for group in by_question(instances) for sample in _sample_sets(group)]
-    passages = [(xs[0].question.text, " ".join(x.sentence.text for x in xs)) for xs in samples]
-    rewards: dict[dpl.Instance, list[float]] = {x: [] for x in instances}
-    for sample, reading in zip(samples, instances[0].models.read(passages), strict=True):
-        reward = max(reading.probability(answer) for answer in wordings(sample[0]))
-        for x in sample:
-            rewards[x].append(reward)
+    groups = by_question(instances)
+    samples = [_sample_sets(group) for group in groups]
+    passages = [(xs[0].question.text, " ".join(x.sentence.text for x in xs)) for s in samples for xs in s]
+    readings = iter(instances[0].models.read(passages))
     votes = []
-    for group in by_question(instances):
-        means = [fmean(rewards[x]) for x in group]
-        bar = max(fmean(means), LEAST_REWARD)
-        votes += [dpl.EVIDENCE if mean >= bar else dpl.ABSTAIN for mean in means]
+    for group, sets in zip(groups, samples, strict=True):
+        rewards = [max(map(next(readings).probability, wordings(group[0]))) for _ in sets]
+        # Regression shares the rewards out, so that a sentence gains little from good company.
+        shares = np.linalg.lstsq([[float(x in xs) for x in group] for xs in sets], rewards)[0]
+        bar = max(shares.max() / 2, LEAST_REWARD)
+        votes += [dpl.EVIDENCE if share >= bar else dpl.ABSTAIN for share in shares]
     return votes
 
 

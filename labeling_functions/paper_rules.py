@@ -12,17 +12,18 @@ _ASKS_TIME = re.compile(
     re.IGNORECASE,
 )
 _ASKS_PERSON = re.compile(
-    r"(?:^\W*(?:\w+ (?=whom))?|, )(?:who|whom|whose)\b(?![^?]*,)|\bwhom?\W*$", re.IGNORECASE
+    r"^\W*(?:who|(?:\w+ )?whom|whose)\b|, who(?:m|se)?\b[^,]*$|\bwhom?\W*$", re.IGNORECASE
 )
 _TIME = re.compile(
-    r"\b(?:(?:1\d|20)\d\d|\d+0'?s|\d{1,2}:\d\d|\d{1,2}/\d{1,2}/\d+|\d+ ?[ap]\.?m|\d+ ?(?:BCE?|AD|CE)|AD ?\d+"
-    r"|January|February|March|April|May|June|July|August|September|October|November|December"
+    r"\b(?:(?:1\d|20)\d\d|\d+0'?s|\d{1,2}:\d\d|\d{1,2}/\d{1,2}/\d+|\d+ ?[ap]\.?m|\d+ ?(?:BCE?|AD|CE)"
+    r"|AD ?\d+|January|February|March|April|May|June|July|August|September|October|November|December"
     r"|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|tomorrow|tonight|noon|midnight|o'clock|ago"
-    r"|(?:minute|hour|day|night|morning|afternoon|evening|week|weekend|month|year|decade)s?|centur(?:y|ies)"
-    r"|spring|summer|autumn|winter))\b"
+    r"|(?:minute|hour|day|night|morning|afternoon|evening|week|weekend|month|year|decade)s?"
+    r"|centur(?:y|ies)|spring|summer|autumn|winter))\b"
 )
 _ASKS_OF_WHOLE = re.compile(
-    r"\b(?:main(?:ly)? (?:idea|point|topic|purpose|theme|about|talk|tell|discuss)|(?:best|good) (?:title|summar)"
+    r"\b(?:main(?:ly)? (?:idea|point|topic|purpose|theme|about|talk|tell|discuss)"
+    r"|(?:best|good) (?:title|summar)"
     r"|(?:passage|text|article|story|paragraph|conversation|dialogue)(?: \w+){0,2} about\W*$"
     r"|(?:purpose|title|topic|theme|moral|summary) (?:of|for) (?:the|this) "
     r"(?:passage|text|article|story|paragraph|conversation|dialogue)|(?:author|writer)'s purpose)",

@@ -3,6 +3,7 @@
 import functools
 import json
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -140,7 +141,9 @@ class Models:
         if name == CONCEPTNET:
             return conceptnet.revision()
         if name.startswith("spacy:"):
-            return spacy_pipeline(name.removeprefix("spacy:"), self._settings.language).meta["version"]
+            name = name.removeprefix("spacy:")
+            if not Path(name).is_dir():
+                return spacy_pipeline(name, self._settings.language).meta["version"]
         return hub.revision(name)
 
     def _arrays(
@@ -171,8 +174,12 @@ class Models:
         return [found[item] for item in inputs]
 
 
-@functools.cache
 def spacy_pipeline(name: str | None, language: str) -> "Language":
+    return _spacy_pipeline(name, language, hub.revision(name) if name and Path(name).is_dir() else None)
+
+
+@functools.lru_cache(maxsize=4)
+def _spacy_pipeline(name: str | None, language: str, _revision: str | None) -> "Language":
     import spacy
 
     try:
