@@ -79,6 +79,8 @@ class Corpus:
     sources: tuple[Source, ...] = ()
     # Every question in input order. Rows that share a passage need not be neighbours in a table.
     order: tuple[Key, ...] = ()
+    # The names that the user gave for a table's columns, to read the sources again.
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def questions(self) -> Iterator[tuple[Document, Question]]:
         """Every question with its document, in input order."""

@@ -161,7 +161,9 @@ class DocumentView:
         titled = [p for p in paragraphs if p.subject.words]
         if 2 * len(titled) < len(paragraphs):
             return "passages"
-        described = [p for p in titled if 2 * len(p.subject.stems & p.sentences[0].stems) > len(p.subject.stems)]
+        described = [
+            p for p in titled if 2 * len(p.subject.stems & p.sentences[0].stems) > len(p.subject.stems)
+        ]
         return "entries" if 2 * len(described) >= len(paragraphs) else "sections"
 
     def idf(self, unit: Unit = "terms") -> Mapping[str, float]:

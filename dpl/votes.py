@@ -18,6 +18,7 @@ from dpl.errors import DplError
 from dpl.fingerprint import fingerprint
 from dpl.functions import LabelingFunction, Vote, failure
 from dpl.instance import Instance, describe
+from dpl.models import Models
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ class Voter:
             ranks = [np.argsort(-self.features(part) @ self._screen, kind="stable") for part in by_question]
         for column in np.flatnonzero(self._shortlisted):
             size = self.functions[column].shortlist
-            rows = np.concatenate([start + np.sort(r[:size]) for start, r in zip(bounds, ranks, strict=False)])
+            rows = np.concatenate(
+                [start + np.sort(r[:size]) for start, r in zip(bounds, ranks, strict=False)]
+            )
             asked = content and cache.digest(content, rows.tolist())
             raw[rows, column] = self._ask(column, [instances[row] for row in rows], batch, asked)
         return {question.key: part for question, part in zip(batch.questions, by_question, strict=True)}
@@ -64,7 +67,9 @@ class Voter:
 
     @cached_property
     def _fingerprints(self) -> list[str | None]:
-        return [fingerprint((f.function, f.kind, f.batch, f.version)) if f.cache else None for f in self.functions]
+        return [
+            fingerprint((f.function, f.kind, f.batch, f.version)) if f.cache else None for f in self.functions
+        ]
 
     def _ask(self, column: int, instances: list[Instance], batch: Batch, content: str | None) -> np.ndarray:
         models, code = batch.context.models, self._fingerprints[column]
@@ -72,12 +77,13 @@ class Voter:
         if key and (stored := cache.read(key)) is not None:
             header, _, body = stored.partition(b"\n")
             used = json.loads(header)
-            if all(models.revisions.get(name) == used[name] or models.revision(name) == used[name] for name in used):
+            if all(_is_current(models, name, revision) for name, revision in used.items()):
                 models.revisions.update(used)
                 return np.frombuffer(body)
         batch.context.instances = instances
         values = call(self.functions[column], instances)
         if key:
+            # An analysis that an earlier function asked for is shared, so any model so far may have counted.
             cache.write([(key, json.dumps(models.revisions).encode() + b"\n" + values.tobytes())])
         return values
 
@@ -107,7 +113,9 @@ def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarra
                 returned.append(function.function(x))
     except Exception as error:
         place = _place(instances[len(returned)])
-        raise failure(function, f"the batch that starts at {place}" if function.batch else place, error) from error
+        raise failure(
+            function, f"the batch that starts at {place}" if function.batch else place, error
+        ) from error
     if len(returned) != len(instances):
         raise DplError(f"{function.name} returned {len(returned)} values for {len(instances)} instances.")
     read = _read_score if function.kind == "score" else _read_vote
@@ -143,6 +151,13 @@ def _read_score(value: Any) -> float:
     raise ValueError("A score is a finite number, or None when it is missing.")
 
 
+def _is_current(models: Models, name: str, revision: str) -> bool:
+    try:
+        return revision == (models.revisions.get(name) or models.revision(name))
+    except DplError:  # The model is gone. If this function needs it, running it will say so.
+        return False
+
+
 def _place(x: Instance) -> str:
     return f"{describe(x.question)}, sentence {x.sentence.index}"
 
@@ -155,7 +170,7 @@ def _content_digest(batch: Batch) -> str | None:
         documents = json.dumps(list(batch.documents), default=_plain)
     except (TypeError, ValueError, AttributeError, pickle.PicklingError):
         return None
-    return cache.digest(documents, settings.language, settings.window, settings.max_overlap, settings.spacy_model)
+    return cache.digest(documents, settings)
 
 
 def _plain(value: Any) -> object:

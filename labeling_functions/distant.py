@@ -11,8 +11,7 @@ from .reading import by_question
 BUDGET = 3
 
 
-# Not cached: it is quick, and it depends on the run's evidence size.
-@dpl.labeling_function(weight=1.0, batch=True, cache=False)
+@dpl.labeling_function(weight=1.0, batch=True)
 def distant_supervision(instances: list[dpl.Instance]) -> list[dpl.Vote]:
     """The sentence is in the small set that covers most words of the question and its answer."""
     votes = []

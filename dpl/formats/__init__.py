@@ -1,6 +1,7 @@
 """Read QA data in any of the known layouts, recognised by content."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from dpl.corpus import Corpus
@@ -36,4 +37,4 @@ def load(
                 f"{question.place}: the question has no answer. Denoising needs answers (name their column "
                 "with --column answer=NAME); to find evidence without them, use `dpl extract`."
             )
-    return assemble(collection, language)
+    return replace(assemble(collection, language), columns=dict(columns))

@@ -1,0 +1,1 @@
+"""The factor graph over each question's candidate sets, and inference in it."""

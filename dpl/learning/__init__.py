@@ -1,0 +1,1 @@
+"""Learning weights, the classifier and the extractor. docs/model.md gives the equations."""

@@ -1,0 +1,148 @@
+"""What is believed of each weight before the data speaks, and after."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from dpl.learning.credit import Credit
+from dpl.learning.rows import Rows
+from dpl.presets import Lineup
+
+Status = Literal["learned", "prior", "inverted", "redundant", "rare"]
+
+FEWEST_QUESTIONS = 30
+FEWEST_VARYING = 10
+COPY = 0.95  # The correlation from which two features count as one.
+# Prior scales, in log-odds per standard deviation of the feature.
+CALIBRATED_SCALE, STATED_SCALE = 0.08, 0.25
+# Data that is this many times vaguer than the prior would move the weight by about 1%.
+VAGUEST = 10
+
+
+@dataclass(frozen=True)
+class Belief:
+    """A Student-t prior. Stated priors are Cauchy: heavy tails let clear evidence overrule them entirely."""
+
+    centre: float
+    scale: float
+    calibrated: bool
+    rare: bool = False
+    likeness: float = 1.0  # About how many features say what this one says, itself included.
+    copy_of: int | None = None
+    share: float = 1.0  # Among copies, this one's part of the weight that is learned for the first.
+
+    @property
+    def learnable(self) -> bool:
+        return not self.rare and self.copy_of is None
+
+    def log_density(self, weight: np.ndarray) -> np.ndarray:
+        freedom = 30 if self.calibrated else 1
+        return -(freedom + 1) / 2 * np.log1p(((weight - self.centre) / self.scale) ** 2 / freedom)
+
+    def updated(self, credit: Credit | None) -> "Estimate":
+        """The posterior's mean and 90% interval, by quadrature."""
+        if credit is None or not self._is_informed_by(credit):
+            reach = self.scale * (1.7 if self.calibrated else 6.3)
+            status: Status = "rare" if self.rare else "redundant" if self.likeness > 1 else "prior"
+            return Estimate(self.centre, self.centre - reach, self.centre + reach, status)
+        steps = np.linspace(-6, 6, 601)
+        grid = np.sort(
+            np.r_[self.centre + steps * self.scale, credit.estimate + steps * credit.variance**0.5]
+        )
+        log_density = self.log_joint(grid, credit)
+        mass = np.exp(log_density - log_density.max()) * np.gradient(grid)
+        mass /= mass.sum()
+        weight, (low, high) = float(mass @ grid), np.interp([0.05, 0.95], mass.cumsum(), grid)
+        inverted = high < 0 <= self.centre or self.centre < 0 < low
+        return Estimate(
+            weight, low, high, "inverted" if inverted else "redundant" if self.likeness > 1 else "learned"
+        )
+
+    def log_joint(self, weight: np.ndarray, credit: Credit) -> np.ndarray:
+        return self.log_density(weight) - (weight - credit.estimate) ** 2 / credit.variance / 2
+
+    def _is_informed_by(self, credit: Credit) -> bool:
+        return credit.variance**0.5 < VAGUEST * self.scale
+
+
+@dataclass(frozen=True)
+class Estimate:
+    weight: float
+    low: float
+    high: float
+    status: Status
+
+    def scaled(self, by: float) -> "Estimate":
+        low, high = sorted((self.low * by, self.high * by))
+        return replace(self, weight=self.weight * by, low=low, high=high)
+
+    def moved(self, weight: float, spread: float) -> "Estimate":
+        """After gold has had its say."""
+        if abs(weight - self.weight) < 1e-4:
+            return self
+        status = self.status if self.status in ("inverted", "redundant") else "learned"
+        return Estimate(weight, weight - 1.645 * spread, weight + 1.645 * spread, status)
+
+
+def form_beliefs(lineup: Lineup, rows: Rows, columns: range) -> list[Belief]:
+    """For the features of one table. Copies share one weight, and look-alikes divide their stated priors."""
+    names = [lineup.names[column] for column in columns]
+    priors = np.array([lineup.priors[name] for name in names])
+    calibrated = np.array([name in lineup.calibrated for name in names], bool)
+    spread, correlation = rows.spread[columns], rows.correlation[np.ix_(columns, columns)]
+    enough = len(np.unique(rows.questions)) >= FEWEST_QUESTIONS
+    rare = np.array(
+        [not enough or rows.questions_varying(column) < FEWEST_VARYING for column in columns], bool
+    )
+    # Calibrated priors already allow for one another. And on little data, likeness is mostly chance.
+    same = np.where(
+        rare | rare[:, None],
+        (np.abs(correlation) > 0.9999) & ~calibrated & ~calibrated[:, None],
+        np.abs(correlation) >= COPY,
+    )
+    groups = (
+        connected_components(same & ~(calibrated & calibrated[:, None]), directed=False)[1] if names else []
+    )
+    leaders = np.arange(len(names))
+    for k in np.flatnonzero(~calibrated):
+        members = np.flatnonzero(groups == groups[k])
+        leaders[k] = min(
+            members, key=lambda m: (not calibrated[m], names[m] not in lineup.built_in, names[m])
+        )
+    distinct = (leaders == np.arange(len(names))) & ~rare
+    beliefs = []
+    for k, leader in enumerate(leaders):
+        members = np.flatnonzero(leaders == leader)
+        # What a weight of 1 on each member comes to as a weight on the leader.
+        worth = (
+            np.sign(correlation[leader]) * spread / spread[leader] if spread[leader] else np.ones(len(names))
+        )
+        if calibrated[leader]:
+            centre, likeness, share = priors[leader], 1.0, float(k == leader)
+        else:
+            alike = float(
+                np.square(correlation[leader, distinct & (np.abs(correlation[leader]) > 0.3)]).sum()
+            )
+            likeness = alike if alike >= 2 and not rare[leader] else 1.0
+            centre, share = (priors * worth)[members].mean() / likeness, 1 / worth[k] / len(members)
+        unit = (
+            max(spread[leader], 0.1 * np.abs(rows.centred[:, columns[leader]]).max())
+            if spread[leader]
+            else 1.0
+        )
+        scale = CALIBRATED_SCALE / unit if calibrated[leader] else max(STATED_SCALE / unit, abs(centre) / 4)
+        copy_of = None if k == leader else columns[leader]
+        beliefs.append(
+            Belief(
+                float(centre),
+                float(scale),
+                bool(calibrated[leader]),
+                bool(rare[k]),
+                likeness,
+                copy_of,
+                float(share),
+            )
+        )
+    return beliefs

@@ -1,0 +1,163 @@
+"""From a corpus to a run: vote, estimate sizes, learn, label."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dpl import conceptnet
+from dpl.batches import answered
+from dpl.corpus import Corpus, Gold, Key
+from dpl.errors import DplError
+from dpl.formats import load
+from dpl.formats.gold import read_gold
+from dpl.functions import Signal
+from dpl.graph import support
+from dpl.graph.build import Builder
+from dpl.graph.size import estimate_size, size_distribution
+from dpl.labeller import Labelled, Labeller, gold_label
+from dpl.learning.classifier import new_classifier
+from dpl.learning.em import TOLERANCE, learn
+from dpl.presets import CLASSIFIER, Lineup, Preset, as_signal, catalogue, line_up
+from dpl.records import Model, Summary
+from dpl.run import Run
+from dpl.settings import Settings
+from dpl.survey import Survey, learning_sample, survey
+from dpl.weights import vote_statistics, weight_records
+
+
+def denoise(
+    corpus: Any,
+    *,
+    extra: Iterable[Any] = (),
+    preset: str = "default",
+    drop: Iterable[str] = (),
+    priors: Mapping[str, float] | None = None,
+    evidence_size: float | None = None,
+    gold: Any = None,
+    seed: int = 0,
+    rounds: int = Settings.rounds,
+    window: int = Settings.window,
+    max_overlap: float = Settings.max_overlap,
+    spacy_model: str | None = None,
+) -> Run:
+    """Find the sentences that support each answer.
+
+    Args:
+        corpus: From `dpl.load`, or anything that it takes. Gold in it is never looked at.
+        extra: Your labeling functions and factors, Snorkel functions, or names of installed ones.
+        preset: "fast", "default", "best" or "paper".
+        drop: Names of built-in functions and factors to leave out.
+        priors: Other priors, by name.
+        evidence_size: The mean number of sentences a question needs. Estimated if not given.
+        gold: A few labelled questions: a file, or a mapping from question to sentence indices.
+        seed: For the classifier, and for sampling a large corpus to learn on.
+        rounds: The most rounds of EM. With 0, every weight is its prior.
+        window: How close one question's evidence lies, in sentences.
+        max_overlap: The share of evidence under which two questions count as distinct.
+        spacy_model: A trained spaCy pipeline for `x.sentence.spacy` and entities.
+    """
+    started = time.perf_counter()
+    corpus = _answerable(corpus, "en")
+    settings = Settings(
+        preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
+    )
+    lineup = line_up(settings, _listed(extra), _listed(drop), priors)
+    if lineup.preset.needs_conceptnet and any(f.name == "conceptnet_match" for f in lineup.functions):
+        conceptnet.require()
+    clamped = {} if gold is None else read_gold(gold, corpus)
+    found = survey(answered(corpus.documents), settings, lineup)
+
+    size = evidence_size or estimate_size(list(found.profiles.values()))
+    sizes = size_distribution(size, [len(evidence) for evidence in clamped.values()]).tolist()
+    kind = lineup.preset.classifier
+    classifier = new_classifier(kind, found.models, seed) if kind else None
+    # The user's functions have no say in these candidates: picking by a vote would bias what is learned of it.
+    builder = Builder(lineup, sizes, lineup.screen())
+    graph = found.graph(builder, learning_sample(found.documents, seed, clamped), clamped, classifier)
+    learned = learn(graph, lineup, sizes, rounds, clamped, classifier)
+    if classifier is not None:
+        classifier.examples = []
+
+    weights = {name: estimate.weight for name, estimate in learned.estimates.items()}
+    model = Model(
+        weights=weights,
+        screen=found.by_function(lineup.screen(weights)),
+        shortlist_screen=found.by_function(lineup.screen()),
+        sizes=sizes,
+        multipliers=learned.multipliers,
+        support=dict(lineup.preset.support),
+        usual=support.usual([found.support_measures(key) for key in found.raw]),
+        classifier=kind,
+    )
+    labelled = _with_gold(Labeller(found, model, classifier, graph).label(clamped), corpus, clamped)
+    summary = Summary(
+        evidence_size=round(float(np.dot(sizes, range(1, len(sizes) + 1))), 2) if clamped else size,
+        rounds=learned.rounds,
+        converged=bool(learned.rounds) and learned.rounds[-1].change < TOLERANCE,
+        standing_aside=list(lineup.standing_aside),
+        built_in=sorted(lineup.built_in & set(lineup.names)),
+        models=dict(found.models.revisions),
+        gold=[list(key) for key in clamped],
+        seconds=round(time.perf_counter() - started, 1),
+    )
+    records = weight_records(lineup, learned, vote_statistics(found, labelled.labels))
+    return Run.assemble(corpus, found, labelled, model, summary, records, classifier)
+
+
+def apply(run: Run, corpus: Any, extra: Iterable[Any]) -> Run:
+    started = time.perf_counter()
+    corpus = _answerable(corpus, run.settings.language)
+    labeller = labeller_for(run, corpus, extra)
+    labelled = labeller.label({})
+    statistics = vote_statistics(labeller.survey, labelled.labels)
+    records = {name: record | statistics.get(name, {}) for name, record in run.weight_records.items()}
+    summary = replace(run.summary, gold=[], seconds=round(time.perf_counter() - started, 1))
+    return Run.assemble(corpus, labeller.survey, labelled, run.model, summary, records, run.classifier)
+
+
+def labeller_for(run: Run, corpus: Corpus, extra: Iterable[Any]) -> Labeller:
+    """The run's frozen model, on a survey of other documents."""
+    lineup = _lineup_of(run, [as_signal(item) for item in _listed(extra)])
+    found: Survey = survey(answered(corpus.documents), run.settings, lineup, run.model.shortlist_screen)
+    return Labeller(found, run.model, run.classifier)
+
+
+def _lineup_of(run: Run, extra: list[Signal]) -> Lineup:
+    own = [name for name in run.model.weights if name not in run.summary.built_in]
+    offered = {**catalogue(), **run.signals, **{signal.name: signal for signal in extra}}
+    if unknown := [s.name for s in extra if s.name not in [*own, *run.summary.standing_aside]]:
+        raise DplError(f"the run has no weight for {', '.join(unknown)}. Denoise again to learn one.")
+    if missing := [name for name in own if name not in offered]:
+        raise DplError(f"a run does not store your code. Pass {', '.join(missing)} again, in extra=.")
+    if gone := [name for name in run.summary.built_in if name != CLASSIFIER and name not in catalogue()]:
+        raise DplError(f"the run uses {', '.join(gone)}, which this installation lacks.")
+    preset = Preset({name: run.model.weights[name] for name in run.summary.built_in})
+    return line_up(run.settings, [offered[name] for name in own], preset=preset)
+
+
+def _answerable(source: Any, language: str) -> Corpus:
+    corpus = source if isinstance(source, Corpus) else load(source, language=language, require_answers=True)
+    for document, question in corpus.questions():
+        if question.answers is None:
+            raise DplError(
+                f"document {document.id!r}, question {question.id!r} has no answer. "
+                "Denoising needs answers; to find evidence without them, use a run's `extract`."
+            )
+    if not any(question.answers for _, question in corpus.questions()):
+        raise DplError("every answer is empty, so there is nothing to find evidence for.")
+    return corpus
+
+
+def _with_gold(labelled: Labelled, corpus: Corpus, gold: Gold) -> Labelled:
+    """Gold stands even for a question with an empty answer, which the graph leaves out."""
+    for document, question in corpus.questions():
+        if not question.answers and gold.get(key := Key(document.id, question.id)):
+            labelled.labels[key] = gold_label(key, gold[key], len(document.sentences))
+    return labelled
+
+
+def _listed(items: Any) -> list[Any]:
+    return [items] if isinstance(items, str) or callable(items) else list(items)

@@ -1,0 +1,195 @@
+"""A run: labels, the weights behind them, and everything that can be done with both."""
+
+# Opening a run and exporting it must not wait for torch, so methods import what they need.
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dpl.corpus import Corpus, Key
+from dpl.errors import DplError
+from dpl.functions import Signal
+from dpl.labels import Label
+from dpl.records import Model, Summary
+from dpl.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dpl.labeller import Labelled
+    from dpl.learning.classifier import CrossFitted
+    from dpl.learning.extractor import Extractor
+    from dpl.survey import Survey
+
+QuestionName = str | tuple[str, str]
+
+
+@dataclass(eq=False, repr=False)
+class Run:
+    """What `dpl.denoise` and `dpl.load_run` return."""
+
+    corpus: Corpus
+    settings: Settings
+    labels: list[Label]  # In input order.
+    summary: Summary
+    model: Model
+    weight_records: dict[str, dict[str, Any]]
+    raw_votes: dict[Key, np.ndarray]  # [sentences, functions] for each answered question, in input order.
+    shares: dict[Key, np.ndarray]  # Ordered as `weight_records`.
+    candidates: dict[Key, list[int]]
+    partners: list[tuple[Key, Key]]  # Questions that a pair factor couples.
+    signals: Mapping[str, Signal] = field(default_factory=dict)  # Code is never stored.
+    folder: Path | None = None  # Where it was loaded from or last saved.
+
+    @classmethod
+    def assemble(
+        cls,
+        corpus: Corpus,
+        survey: Survey,
+        labelled: Labelled,
+        model: Model,
+        summary: Summary,
+        records: dict[str, dict[str, Any]],
+        classifier: CrossFitted | None,
+    ) -> Run:
+        labels, lineup = labelled.in_order(corpus), survey.lineup
+        votes = {label.key: survey.raw[label.key] for label in labels if label.key in survey.raw}
+        signals = {s.name: s for s in (*lineup.functions, *lineup.factors, *lineup.pair_factors)}
+        found = labelled.shares, labelled.candidates, labelled.partners
+        run = cls(corpus, survey.settings, labels, summary, model, records, votes, *found, signals)
+        run.classifier = classifier
+        return run
+
+    def __repr__(self) -> str:
+        return f"Run({len(self.labels)} questions, preset {self.settings.preset}, {len(self.weight_records)} weights)"
+
+    def __getitem__(self, question: QuestionName) -> Label:
+        """A question's label, by its id, or by (document id, question id) where ids repeat."""
+        if isinstance(question, tuple):
+            matches = [self._by_key[question]] if question in self._by_key else []
+        else:
+            matches = [label for label in self.labels if label.question_id == str(question)]
+        if len(matches) > 1:
+            raise DplError(
+                f"{len(matches)} documents have a question {question!r}. Give a pair such as {tuple(matches[0].key)}."
+            )
+        if not matches:
+            raise DplError(f"the run has no question {question!r}. Its first is {tuple(self.labels[0].key)}.")
+        return matches[0]
+
+    def __iter__(self) -> Any:
+        return iter(self.labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def _by_key(self) -> dict[tuple[str, str], Label]:
+        return {label.key: label for label in self.labels}
+
+    @property
+    def function_kinds(self) -> dict[str, str]:
+        """ "vote" or "score" for each column of the votes."""
+        return {name: r["kind"] for name, r in self.weight_records.items() if r["kind"] in ("vote", "score")}
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """A row for each function and factor."""
+        import pandas as pd
+
+        table = pd.DataFrame.from_dict(self.weight_records, orient="index").rename_axis("name")
+        return table.astype({"coverage": float, "conflicts": float}) if len(table) else table
+
+    @property
+    def votes(self) -> pd.DataFrame:
+        """A row for each question and sentence: 1, 0 or -1 for votes, and scores as they were returned."""
+        import pandas as pd
+
+        rows = [(*key, sentence) for key, votes in self.raw_votes.items() for sentence in range(len(votes))]
+        index = pd.MultiIndex.from_tuples(rows, names=[*Key._fields, "sentence"])
+        return pd.DataFrame(np.concatenate(list(self.raw_votes.values())), index, list(self.function_kinds))
+
+    def label_matrix(self) -> np.ndarray:
+        """The votes as Snorkel's `LFAnalysis` and `LabelModel` take them. Rows and columns are those of `votes`."""
+        from dpl.snorkel import label_matrix
+        from dpl.votes import Votes
+
+        kinds = self.function_kinds
+        return label_matrix(Votes(tuple(kinds), self.raw_votes), [kind == "score" for kind in kinds.values()])
+
+    def evaluate(self, gold: Any = None) -> dict[str, float]:
+        """Evidence F1, precision, recall and exact match; by default, against the corpus's own gold."""
+        from dpl.evaluation import evaluate
+
+        gold = self.corpus if gold is None else gold
+        return evaluate(self.labels, gold, language=self.settings.language, corpus=self.corpus)
+
+    def export(self, path: str | PathLike[str], **options: Any) -> int:
+        """Write the labels, and return how many. docs/exporting.md lists formats and options."""
+        from dpl.export import export
+
+        return export(self.corpus, self.labels, path, **{"columns": self.corpus.columns, **options})
+
+    def to_dataset(self, *, soft: bool = False, min_confidence: float = 0.0) -> Any:
+        """The labels as a Hugging Face `Dataset`."""
+        from dpl.export import to_dataset
+
+        return to_dataset(self.corpus, self.labels, soft=soft, min_confidence=min_confidence)
+
+    def review(self, path: str | PathLike[str], count: int = 50) -> int:
+        """Write the questions whose gold would teach most, to be corrected and given back as `gold`."""
+        from dpl.export.review import write_review
+        from dpl.inspection.lessons import most_instructive
+
+        return write_review(self.corpus, most_instructive(self, count), path)
+
+    def apply(self, corpus: Any, *, extra: Iterable[Any] = ()) -> Run:
+        """Label other answered questions with these weights. A loaded run needs your functions again."""
+        from dpl.pipeline import apply
+
+        return apply(self, corpus, extra)
+
+    def extract(self, document: Any, question: str | None = None, *, options: Sequence[str] = ()) -> Any:
+        """Find evidence with no answer: for a text and a question, or for each question of a corpus.
+
+        Returns what a line of labels.jsonl holds, or a list of those. The first call trains the extractor.
+        """
+        from dpl.formats import load
+
+        if question is not None:
+            body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
+            return self.extract([{**body, "questions": [{"question": question, "options": list(options)}]}])[
+                0
+            ]
+        corpus = document if isinstance(document, Corpus) else load(document, language=self.settings.language)
+        pairs = zip(self.extractor.extract(corpus), corpus.questions(), strict=True)
+        return [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
+
+    def to_pgmpy(self, document_id: str, *, extra: Iterable[Any] = ()) -> Any:
+        """One document's graph as a pgmpy `DiscreteMarkovNetwork`. A loaded run needs your functions again."""
+        from dpl.inspection.pgmpy import document_network
+
+        return document_network(self, document_id, extra)
+
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        from dpl.storage import save_run
+
+        save_run(self, Path(folder), overwrite)
+
+    @cached_property
+    def classifier(self) -> CrossFitted | None:
+        from dpl.storage import load_classifier
+
+        return load_classifier(self)
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        from dpl.storage import load_or_train_extractor
+
+        return load_or_train_extractor(self)

@@ -1,0 +1,31 @@
+"""Where a question's evidence lies in the text."""
+
+import numpy as np
+
+import dpl
+
+from .sets import Candidates, distances, mean_over_links, same_paragraph, sum_over_pairs
+
+
+@dpl.factor(weight=0.5)
+def adjacency(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """Neighbouring sentences tend to be evidence together."""
+    return sum_over_pairs(sets, distances(candidates) == 1)
+
+
+@dpl.factor(weight=1.0)
+def window(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """Evidence from one paragraph lies within a window of sentences, 8 unless set."""
+    return sum_over_pairs(sets, distances(candidates) >= candidates[0].settings.window) == 0
+
+
+@dpl.factor
+def proximity(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """In running text, the further apart two sentences are, the less likely they are evidence together."""
+    kind, far = candidates[0].document.kind, 2 * candidates[0].settings.window
+    if kind == "entries":
+        return np.zeros(len(sets))
+    apart = distances(candidates)
+    if kind == "sections":
+        apart = apart + far * np.triu(~same_paragraph(candidates))
+    return -mean_over_links(sets, np.log(np.clip(apart, 1, far)))
