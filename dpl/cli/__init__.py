@@ -1,0 +1,65 @@
+"""The `dpl` command. Nothing here imports torch until a command needs it."""
+
+from collections.abc import Sequence
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from dpl.cli import conceptnet, demo, inspecting, labelling, results
+from dpl.cli.terminal import complain, quiet_libraries, say
+from dpl.errors import DplError
+
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for name, command in {
+    "demo": demo.demo,
+    "denoise": labelling.denoise,
+    "apply": labelling.apply,
+    "extract": labelling.extract,
+    "weights": inspecting.weights,
+    "report": inspecting.report,
+    "try": inspecting.try_functions,
+    "compare": inspecting.compare,
+    "evaluate": results.evaluate,
+    "review": results.review,
+    "export": results.export,
+    "conceptnet": conceptnet.set_up,
+}.items():
+    app.command(name)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"dpl {metadata.version('dpl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the sentences that support each answer, with no evidence labels. Start with `dpl demo`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. Typer keeps Ctrl-C and a closed pipe quiet."""
+    try:
+        with quiet_libraries():
+            app(arguments, prog_name="dpl")
+    except SystemExit as ending:
+        if isinstance(ending.code, int | None):
+            return ending.code or 0
+        complain(str(ending.code))
+    except DplError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    return 1

@@ -1,0 +1,67 @@
+"""The command that shows dpl at work on its own sample."""
+
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo, style
+
+import dpl
+from dpl.atomic import new_file
+from dpl.cli import summary
+from dpl.cli.arguments import PresetName
+from dpl.cli.terminal import note, one_line, say
+from dpl.corpus import Document, Question
+from dpl.presets import line_up
+from dpl.settings import Settings
+
+# A story, a manual, linked entries, and an answer that its document does not support.
+SHOWN = ("q1", "q14", "q21", "q32")
+
+
+def demo(
+    preset: PresetName = Settings.preset,
+    copy_sample: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the sample here, to try other commands on.")
+    ] = None,
+) -> None:
+    """Denoise a small sample, and show the evidence that was found."""
+    uses_models = line_up(Settings(preset=preset)).preset.classifier is not None
+    if copy_sample:
+        _copy_sample(copy_sample)
+    note("Denoising the sample." + " Models are fetched the first time." * uses_models)
+    corpus = dpl.sample()
+    run = dpl.denoise(corpus, preset=preset)
+    for document, question in corpus.questions():
+        if question.id in SHOWN:
+            _show(document, question, run[question.id])
+    say(
+        *summary.labels(run),
+        f"Evidence F1 against model-labelled gold that the run never saw: {run.evaluate()['f1']:.1f}",
+        "On your own data: dpl denoise INPUT --out RUN",
+    )
+
+
+def _show(document: Document, question: Question, label: dpl.Label) -> None:
+    echo(style(f"Q: {one_line(question.text)}", bold=True))
+    echo(style(f"A: {one_line('; '.join(question.answers or ()))}", bold=True))
+    for index, (sentence, probability) in enumerate(
+        zip(document.sentences, label.probabilities, strict=True)
+    ):
+        line = f"{probability:.2f}  {one_line(sentence.text)}"
+        echo(
+            style(f"> {line}", "green", bold=True)
+            if index in label.evidence
+            else style(f"  {line}", dim=True)
+        )
+    if label.flag:
+        echo(style("Flagged: the document does not seem to support this answer.", "yellow"))
+    echo()
+
+
+def _copy_sample(path: Path) -> None:
+    content = resources.files("dpl").joinpath("sample.jsonl").read_bytes()
+    if path.expanduser().is_file() and path.expanduser().read_bytes() != content:
+        raise dpl.DplError(f"{path} already exists. Name another file.")
+    with new_file(path) as draft:
+        draft.write_bytes(content)

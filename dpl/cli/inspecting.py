@@ -1,0 +1,67 @@
+"""The commands that show what a run learned."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import dpl
+from dpl.cli import function_files
+from dpl.cli.arguments import RunFolder
+from dpl.cli.destinations import check_output
+from dpl.cli.terminal import note, say, table
+
+
+def weights(folder: RunFolder) -> None:
+    """Show each function's and factor's prior and learned weight."""
+    rows = [
+        [
+            name,
+            record["kind"],
+            f"{record['prior']:.2f}",
+            f"{record['weight']:.2f}",
+            f"{record['low']:.2f} to {record['high']:.2f}",
+            *("" if record[share] is None else f"{record[share]:.0%}" for share in ("coverage", "conflicts")),
+            record["status"],
+        ]
+        for name, record in dpl.load_run(folder).weight_records.items()
+    ]
+    header = ["name", "kind", "prior", "weight", "interval", "coverage", "conflicts", "status"]
+    say(*table([header, *rows], "<<>>>>><"))
+
+
+def report(
+    folder: RunFolder,
+    out: Annotated[Path | None, Option(metavar="FILE", help="RUN/report.html by default.")] = None,
+) -> None:
+    """Write one HTML file for browsing and correcting a run."""
+    run = dpl.load_run(folder)
+    path = out or folder / "report.html"
+    check_output(path, run)
+    run.report(path)
+    say(f"Wrote {path}. Open it in a browser; it works offline.")
+
+
+def try_functions(
+    file: Annotated[Path, Argument(metavar="FILE.py", help="Your labeling functions.")], folder: RunFolder
+) -> None:
+    """Dry-run labeling functions against a run's labels."""
+    run = dpl.load_run(folder)
+    with function_files.loaded([file]) as signals:
+        functions = [signal for signal in signals if isinstance(signal, dpl.LabelingFunction)]
+        factors = ", ".join(signal.name for signal in signals if signal not in functions)
+        remedy = "To see a factor's weight, give the file to `dpl denoise --functions`."
+        if not functions:
+            raise dpl.DplError(f"{file} has only factors, which have no dry run. {remedy}")
+        for function in functions:
+            say(str(run.dry_run(function)), "")
+    if factors:
+        note(f"Not tried: {factors}. {remedy}")
+
+
+def compare(
+    first: Annotated[Path, Argument(metavar="RUN1", help="The earlier run.")],
+    second: Annotated[Path, Argument(metavar="RUN2", help="The later run.")],
+) -> None:
+    """Show the weights and evidence that differ between two runs."""
+    say(str(dpl.load_run(first).compare(dpl.load_run(second))))

@@ -1,0 +1,143 @@
+"""The commands that label questions."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import dpl
+from dpl.atomic import new_file
+from dpl.cli import function_files, summary
+from dpl.cli.arguments import (
+    Columns,
+    FunctionFiles,
+    Inputs,
+    NewRun,
+    PresetName,
+    ReplaceRun,
+    RunFolder,
+    read_columns,
+    read_priors,
+)
+from dpl.cli.destinations import check_new_run, check_output, save_keeping_reviews
+from dpl.cli.terminal import counted, note, say
+from dpl.export import protect_inputs
+from dpl.formats.gold import read_gold
+from dpl.presets import line_up
+from dpl.settings import Settings
+from dpl.storage import write_lines
+
+
+def denoise(
+    inputs: Inputs,
+    out: NewRun,
+    functions: FunctionFiles = None,
+    preset: PresetName = Settings.preset,
+    evidence_size: Annotated[
+        float | None, Option(metavar="N", help="Mean sentences a question. Estimated if not given.")
+    ] = None,
+    gold: Annotated[Path | None, Option(metavar="FILE", help="Gold evidence for a few questions.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same labels.")] = Settings.seed,
+    language: Annotated[str, Option(metavar="CODE", help="A spaCy language code.")] = Settings.language,
+    column: Columns = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Leave out a built-in function or factor. Repeatable.")
+    ] = None,
+    prior: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Set a function's prior. Repeatable.")
+    ] = None,
+    add: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Add an installed function or factor. Repeatable.")
+    ] = None,
+    rounds: Annotated[
+        int, Option(metavar="N", help="The most rounds of EM. With 0, weights stay at their priors.")
+    ] = Settings.rounds,
+    window: Annotated[
+        int, Option(metavar="N", help="How close a question's evidence lies, in sentences.")
+    ] = Settings.window,
+    max_overlap: Annotated[
+        float, Option(metavar="X", help="The share of evidence under which two questions are distinct.")
+    ] = Settings.max_overlap,
+    spacy_model: Annotated[
+        str | None, Option(metavar="NAME", help="A trained spaCy pipeline, for parses and entities.")
+    ] = None,
+    overwrite: ReplaceRun = False,
+) -> None:
+    """Find the sentences that support each answer, and write a run."""
+    check_new_run(out, overwrite, [*inputs, *(functions or []), *([gold] if gold else [])])
+    settings = Settings(
+        preset=preset,
+        language=language,
+        evidence_size=evidence_size,
+        seed=seed,
+        rounds=rounds,
+        window=window,
+        max_overlap=max_overlap,
+        spacy_model=spacy_model,
+    )
+    priors, columns = read_priors(prior), read_columns(column)
+    with function_files.loaded(functions or []) as own:
+        extra = [*own, *dict.fromkeys(add or [])]
+        line_up(settings, extra, drop or [], priors)  # A misspelt name should not wait for torch.
+        corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True)
+        clamped = read_gold(gold, corpus, columns) if gold else None
+        run = dpl.denoise(
+            corpus,
+            extra=extra,
+            preset=preset,
+            drop=drop or [],
+            priors=priors,
+            evidence_size=evidence_size,
+            gold=clamped,
+            seed=seed,
+            rounds=rounds,
+            window=window,
+            max_overlap=max_overlap,
+            spacy_model=spacy_model,
+        )
+    if preset == "best" and any(label.evidence for label in run):
+        note("Fine-tuning the extractor.")
+        _ = run.extractor
+    save_keeping_reviews(run, out, overwrite)
+    say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
+
+
+def apply(
+    folder: RunFolder,
+    inputs: Inputs,
+    out: NewRun,
+    functions: FunctionFiles = None,
+    column: Columns = None,
+    overwrite: ReplaceRun = False,
+) -> None:
+    """Label other answered questions with a run's weights, frozen."""
+    check_new_run(out, overwrite, [folder, *inputs, *(functions or [])])
+    run = dpl.load_run(folder)
+    columns = read_columns(column)
+    corpus = dpl.load(*inputs, language=run.settings.language, columns=columns, require_answers=True)
+    with function_files.loaded(functions or []) as own:
+        applied = run.apply(corpus, extra=own)
+    save_keeping_reviews(applied, out, overwrite)
+    say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))
+
+
+def extract(
+    folder: RunFolder,
+    inputs: Inputs,
+    out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
+    column: Columns = None,
+) -> None:
+    """Find evidence for questions that have no answers.
+
+    The run's extractor is trained on first use, and kept in the run.
+    """
+    run = dpl.load_run(folder)
+    check_output(out, run)
+    corpus = dpl.load(*inputs, language=run.settings.language, columns=read_columns(column))
+    protect_inputs(corpus, out)
+    if not (folder.expanduser() / "extractor").is_dir():
+        note(f"Training the extractor. This happens once: it is kept in {folder}.")
+    records = run.extract(corpus)
+    with new_file(out) as draft:
+        write_lines(draft, records)
+    say(f"Wrote the evidence for {counted(len(records), 'question')} to {out}.")

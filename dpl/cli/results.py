@@ -1,0 +1,97 @@
+"""The commands that score labels, or hand them on."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import dpl
+from dpl import evaluation
+from dpl.cli.arguments import Columns, RunFolder, read_columns
+from dpl.cli.destinations import check_output
+from dpl.cli.terminal import counted, say, table
+from dpl.export import FORMATS
+
+_MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
+
+
+def evaluate(
+    labels: Annotated[Path, Argument(metavar="LABELS", help="A run, or a file of labels.")],
+    gold: Annotated[Path, Option(metavar="INPUT", help="Data with gold evidence, or a corrected review.")],
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")] = False,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="For splitting the gold's text. By default, the run's.")
+    ] = None,
+    column: Columns = None,
+) -> None:
+    """Score labels against gold evidence, from 0 to 100."""
+    folder = labels.parent if labels.name == "labels.jsonl" else labels
+    corpus = dpl.load_run(folder).corpus if (folder.expanduser() / "run.json").is_file() else None
+    columns = read_columns(column)
+    if corpus is not None and gold.resolve() in [Path(source.path).resolve() for source in corpus.sources]:
+        columns = {**corpus.columns, **columns}
+    scores = evaluation.evaluate(labels, gold, language=language, columns=columns, corpus=corpus)
+    if as_json:
+        say(json.dumps(scores))
+        return
+    say(*table([[title, f"{scores[measure]:.1f}"] for measure, title in _MEASURES.items()], "<>"))
+    missing = f"; {scores['missing']:,} more have gold but no label" if scores["missing"] else ""
+    say(f"Averaged over {counted(int(scores['questions']), 'question')}{missing}.")
+
+
+def review(
+    folder: RunFolder,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="RUN/review.jsonl by default; .csv for a spreadsheet.")
+    ] = None,
+    count: Annotated[int, Option(metavar="N", help="How many questions to list.")] = 50,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier review file.")] = False,
+) -> None:
+    """List the questions whose correction would teach most."""
+    run = dpl.load_run(folder)
+    path = out or folder / "review.jsonl"
+    check_output(path, run)
+    if path.expanduser().exists() and not overwrite:
+        raise dpl.DplError(
+            f"{path} already exists, and may hold corrections. Name another file with --out, "
+            "or replace it with --overwrite."
+        )
+    written = run.review(path, count)
+    say(
+        f"Wrote {counted(written, 'question')} to {path}.",
+        "Correct their evidence, delete those that you did not check, and denoise again with "
+        f"--gold {shlex.quote(str(path))}",
+    )
+
+
+def export(
+    folder: RunFolder,
+    out: Annotated[Path, Option(metavar="FILE", help="The file or folder to write.")],
+    format: Annotated[
+        str | None, Option(metavar="NAME", help=f"One of: {', '.join(FORMATS)}. By default, FILE's suffix.")
+    ] = None,
+    soft: Annotated[bool, Option("--soft", help="Write probabilities.")] = False,
+    min_confidence: Annotated[
+        float, Option(metavar="X", help="Keep only labels at least this sure, from 0 to 1.")
+    ] = 0.0,
+    unit: Annotated[str, Option(metavar="NAME", help="sentence or passage.")] = "sentence",
+    source: Annotated[
+        list[Path] | None, Option(metavar="INPUT", help="For the format source: the input, if it has moved.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export's folder.")] = False,
+) -> None:
+    """Write a run's labels in a form that other tools read."""
+    run = dpl.load_run(folder)
+    check_output(out, run, may_be_folder=True)
+    written = run.export(
+        out,
+        format=format,
+        soft=soft,
+        min_confidence=min_confidence,
+        unit=unit,
+        source=source or None,
+        overwrite=overwrite,
+    )
+    say(f"Wrote {written:,} of {counted(len(run), 'question')} to {out}.")

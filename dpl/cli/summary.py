@@ -1,0 +1,61 @@
+"""What a command says of the run that it has made."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from dpl.cli.terminal import counted, table
+from dpl.run import Run
+
+_FLAGS = {"unsupported": "whose answer seems unsupported", "no_answer": "with an empty answer"}
+_STATUSES = {
+    "inverted": "Inverted, so counted against their prior",
+    "redundant": "Redundant, so sharing a weight with others",
+    "rare": "Too rare to judge, so left at their prior",
+}
+
+
+def labels(run: Run) -> Iterator[str]:
+    size = f"{counted(len(run), 'question')} on {counted(len(run.corpus.documents), 'document')}"
+    yield f"Labelled {size} in {run.summary.seconds:.0f} s, with the preset {run.settings.preset}."
+    for flag, count in Counter(label.flag for label in run if label.flag).items():
+        yield f"Flagged {counted(count, 'question')} {_FLAGS[flag]}."
+
+
+def learning(run: Run) -> Iterator[str]:
+    summary = run.summary
+    origin = "as given" if run.settings.evidence_size else "estimated; --evidence-size sets it"
+    yield f"Evidence size: {summary.evidence_size:g} sentences a question ({origin})."
+    if summary.gold:
+        yield f"Gold for {counted(len(summary.gold), 'question')} was kept, and informed size and weights."
+    rounds = counted(len(summary.rounds), "round")
+    if not summary.rounds:
+        yield "EM did not run: every weight is its prior."
+    elif summary.converged:
+        yield f"EM converged in {rounds}."
+    else:
+        yield f"EM did not converge in {rounds}; --rounds allows more."
+    own = {name: record for name, record in run.weight_records.items() if name not in summary.built_in}
+    for status, meaning in _STATUSES.items():
+        # A preset has functions for many kinds of data, so some are rare in any one.
+        records = own if status == "rare" else run.weight_records
+        if names := [name for name, record in records.items() if record["status"] == status]:
+            yield f"{meaning}: {', '.join(names)}."
+    if summary.standing_aside:
+        yield f"Standing aside in the language {run.settings.language}: {', '.join(summary.standing_aside)}."
+    if own:
+        rows = [[name, f"{r['prior']:.2f}", f"{r['weight']:.2f}", r["status"]] for name, r in own.items()]
+        yield ""
+        yield from table([["your function", "prior", "weight", "status"], *rows], "<>><")
+
+
+def next_steps(folder: Path) -> Iterator[str]:
+    run = shlex.quote(str(folder))
+    yield f"\nThe labels are in {folder / 'labels.jsonl'}. Next:"
+    steps = [
+        [f"dpl report {run}", "browse the labels and weights"],
+        [f"dpl review {run}", "correct a few, to give back with --gold"],
+        [f"dpl export {run} --out labels.csv", "or pairs, triplets and more, with --format"],
+    ]
+    yield from (f"  {line}" for line in table(steps, "<<"))
