@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dpl.corpus import Corpus, Key
+from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.functions import Signal
 from dpl.labels import Label
@@ -21,7 +21,12 @@ from dpl.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
+    from dpl.inspection.against_gold import Errors
+    from dpl.inspection.comparison import Comparison
+    from dpl.inspection.dry_run import DryRun
+    from dpl.inspection.explanation import Explanation
     from dpl.labeller import Labelled
     from dpl.learning.classifier import CrossFitted
     from dpl.learning.extractor import Extractor
@@ -67,7 +72,14 @@ class Run:
         return run
 
     def __repr__(self) -> str:
-        return f"Run({len(self.labels)} questions, preset {self.settings.preset}, {len(self.weight_records)} weights)"
+        return (
+            f"Run({len(self)} questions, preset {self.settings.preset}, {len(self.weight_records)} weights)"
+        )
+
+    def _repr_html_(self) -> str:
+        from dpl.inspection.overview import Overview
+
+        return Overview(self)._repr_html_()
 
     def __getitem__(self, question: QuestionName) -> Label:
         """A question's label, by its id, or by (document id, question id) where ids repeat."""
@@ -77,7 +89,8 @@ class Run:
             matches = [label for label in self.labels if label.question_id == str(question)]
         if len(matches) > 1:
             raise DplError(
-                f"{len(matches)} documents have a question {question!r}. Give a pair such as {tuple(matches[0].key)}."
+                f"{len(matches)} documents have a question {question!r}. "
+                f"Give a pair such as {tuple(matches[0].key)}."
             )
         if not matches:
             raise DplError(f"the run has no question {question!r}. Its first is {tuple(self.labels[0].key)}.")
@@ -92,6 +105,11 @@ class Run:
     @cached_property
     def _by_key(self) -> dict[tuple[str, str], Label]:
         return {label.key: label for label in self.labels}
+
+    @cached_property
+    def asked(self) -> dict[Key, tuple[Document, Question]]:
+        """Each question with its document, in input order."""
+        return {Key(d.id, q.id): (d, q) for d, q in self.corpus.questions()}
 
     @property
     def function_kinds(self) -> dict[str, str]:
@@ -115,8 +133,19 @@ class Run:
         index = pd.MultiIndex.from_tuples(rows, names=[*Key._fields, "sentence"])
         return pd.DataFrame(np.concatenate(list(self.raw_votes.values())), index, list(self.function_kinds))
 
+    @property
+    def history(self) -> pd.DataFrame:
+        """A row for each round of EM: the `objective`, the `change` in the labels, and every weight."""
+        import pandas as pd
+
+        rows = [
+            [r.objective, r.change, *map(r.weights.get, self.weight_records)] for r in self.summary.rounds
+        ]
+        rounds = pd.RangeIndex(1, len(rows) + 1, name="round")
+        return pd.DataFrame(rows, rounds, ["objective", "change", *self.weight_records], float)
+
     def label_matrix(self) -> np.ndarray:
-        """The votes as Snorkel's `LFAnalysis` and `LabelModel` take them. Rows and columns are those of `votes`."""
+        """The rows and columns of `votes`, as Snorkel's `LFAnalysis` and `LabelModel` take them."""
         from dpl.snorkel import label_matrix
         from dpl.votes import Votes
 
@@ -129,6 +158,68 @@ class Run:
 
         gold = self.corpus if gold is None else gold
         return evaluate(self.labels, gold, language=self.settings.language, corpus=self.corpus)
+
+    def function_scores(self, gold: Any = None) -> pd.DataFrame:
+        """Each labeling function's precision and recall; by default, against the corpus's own gold."""
+        from dpl.inspection.against_gold import function_scores
+
+        return function_scores(self, gold)
+
+    def errors(self, gold: Any = None, count: int = 10) -> Errors:
+        """The labels that are furthest from gold; by default, from the corpus's own."""
+        from dpl.inspection.against_gold import Errors
+
+        return Errors(self, gold, count)
+
+    def explain(self, question: QuestionName) -> Explanation:
+        """The passage with its evidence marked, and each function's and factor's share of the score."""
+        from dpl.inspection.explanation import Explanation
+
+        return Explanation(self, self[question])
+
+    def dry_run(self, function: Any, examples: int = 5) -> DryRun:
+        """Try a labeling function against these labels. Nothing is learned, and no other function runs."""
+        from dpl.inspection.dry_run import DryRun
+
+        return DryRun(self, function, examples)
+
+    def compare(self, other: Run) -> Comparison:
+        """The weights and the evidence that changed from this run (before) to the other (after)."""
+        from dpl.inspection.comparison import Comparison
+
+        if not isinstance(other, Run):
+            raise DplError(f"compare takes a run, not {other!r:.60}. Open a saved one with dpl.load_run.")
+        return Comparison(self, other)
+
+    def plot_weights(self, count: int = 40) -> Figure:
+        """Priors against learned weights with their 90% intervals, for the `count` most influential."""
+        from dpl.inspection.plots import plot_weights
+
+        return plot_weights(self, count)
+
+    def plot_rounds(self, count: int = 10) -> Figure:
+        """Weights by round of EM, naming the `count` that moved most, and the objective."""
+        from dpl.inspection.plots import plot_rounds
+
+        return plot_rounds(self, count)
+
+    def plot_correlation(self, count: int = 30) -> Figure:
+        """How alike the `count` most influential labeling functions are, within questions."""
+        from dpl.inspection.plots import plot_correlation
+
+        return plot_correlation(self, count)
+
+    def plot_graph(self, document_id: str, questions: Iterable[str] | None = None) -> Figure:
+        """A document's factor graph: for the questions with these ids, or else its first twelve."""
+        from dpl.inspection.graph_plot import plot_graph
+
+        return plot_graph(self, str(document_id), questions)
+
+    def report(self, path: str | PathLike[str] | None = None) -> Path:
+        """Write an HTML file to browse and correct the labels in; by default, the run's report.html."""
+        from dpl.inspection.report import write_report
+
+        return write_report(self, path)
 
     def export(self, path: str | PathLike[str], **options: Any) -> int:
         """Write the labels, and return how many. docs/exporting.md lists formats and options."""
@@ -164,15 +255,14 @@ class Run:
 
         if question is not None:
             body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
-            return self.extract([{**body, "questions": [{"question": question, "options": list(options)}]}])[
-                0
-            ]
+            asked = {"question": question, "options": list(options)}
+            return self.extract([{**body, "questions": [asked]}])[0]
         corpus = document if isinstance(document, Corpus) else load(document, language=self.settings.language)
         pairs = zip(self.extractor.extract(corpus), corpus.questions(), strict=True)
         return [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
 
     def to_pgmpy(self, document_id: str, *, extra: Iterable[Any] = ()) -> Any:
-        """One document's graph as a pgmpy `DiscreteMarkovNetwork`. A loaded run needs your functions again."""
+        """A document's graph as a pgmpy `DiscreteMarkovNetwork`. A loaded run needs your functions again."""
         from dpl.inspection.pgmpy import document_network
 
         return document_network(self, document_id, extra)

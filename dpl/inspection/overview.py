@@ -1,0 +1,68 @@
+"""A run at a glance."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from dpl.inspection import signals
+from dpl.inspection.display import Block, Heading, Result, Table, counted, percent
+
+if TYPE_CHECKING:
+    from dpl.run import Run
+
+WEIGHTS_SHOWN = 12
+
+
+class Overview(Result):
+    def __init__(self, run: "Run") -> None:
+        self._run = run
+
+    def figures(self) -> dict[str, str]:
+        run = self._run
+        found = [label for label in run.labels if label.evidence]
+        flags = Counter(label.flag for label in run.labels)
+        counts = {
+            "unsupported": flags["unsupported"],
+            "no answer": flags["no_answer"],
+            "gold": len(run.summary.gold),
+        }
+        return {
+            "questions": f"{len(run):,}",
+            "documents": f"{len(run.corpus.documents):,}",
+            "mean evidence size": f"{fmean(len(label.evidence) for label in found):.2f}" if found else "–",
+            "mean confidence": f"{fmean(label.confidence for label in found):.2f}" if found else "–",
+            **{name: f"{count:,}" for name, count in counts.items() if count},
+        }
+
+    def notes(self) -> Iterator[str]:
+        run, summary = self._run, self._run.summary
+        rounds = counted(len(summary.rounds), "round")
+        learning = f"converged in {rounds}" if summary.converged else f"stopped after {rounds}"
+        yield f"Preset {run.settings.preset}; EM {learning if summary.rounds else 'was not run'}."
+        if inverted := [
+            name for name, record in run.weight_records.items() if record["status"] == "inverted"
+        ]:
+            yield f"Learned with the opposite sign to the prior: {', '.join(inverted)}."
+        if summary.standing_aside:
+            yield f"Made for other languages, and left out: {', '.join(summary.standing_aside)}."
+
+    def blocks(self) -> Iterator[Block]:
+        run, figures = self._run, self.figures()
+        yield Table(list(figures), [list(figures.values())], numeric=range(len(figures)))
+        yield from self.notes()
+        names = signals.leading(run, run.weight_records, WEIGHTS_SHOWN)
+        yield Heading(f"The {len(names)} most influential of {counted(len(run.weight_records), 'weight')}")
+        rows = [
+            [
+                name,
+                f"{r['prior']:.2f}",
+                f"{r['weight']:.2f}",
+                r["status"],
+                percent(r["coverage"]),
+                r["description"],
+            ]
+            for name in names
+            for r in [run.weight_records[name]]
+        ]
+        yield Table(["name", "prior", "weight", "status", "coverage", "description"], rows, numeric={1, 2, 4})

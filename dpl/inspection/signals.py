@@ -1,0 +1,86 @@
+"""Measures of a run's functions and factors, from its stored votes and shares."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dpl.votes import standardise
+
+if TYPE_CHECKING:
+    from dpl.run import Run
+
+NEGLIGIBLE_SHARE = 1e-4
+
+
+def score_columns(run: "Run") -> np.ndarray:
+    return np.array([kind == "score" for kind in run.function_kinds.values()], bool)
+
+
+def influence(run: "Run") -> dict[str, float]:
+    """The mean size of each share. Weights cannot be compared as they are, since features differ in scale."""
+    sizes = np.abs(np.stack(list(run.shares.values()))).mean(0)
+    return dict(zip(run.weight_records, sizes.tolist(), strict=True))
+
+
+def idle(run: "Run") -> list[str]:
+    """Functions that never tell a question's sentences apart, and factors that never have a share."""
+    largest = np.abs(np.stack(list(run.shares.values()))).max(0)
+    active = dict(zip(run.weight_records, largest > NEGLIGIBLE_SHARE, strict=True))
+    varies = np.zeros(len(run.function_kinds), bool)
+    for raw in run.raw_votes.values():
+        varies |= np.fmax.reduce(raw) > np.fmin.reduce(raw)
+    active.update(zip(run.function_kinds, varies, strict=True))
+    return [name for name in active if not active[name]]
+
+
+def leading(run: "Run", names: Iterable[str], count: int) -> list[str]:
+    """The most influential that are not idle. Up to half of the places are kept for the user's own."""
+    sizes, silent = influence(run), set(idle(run))
+    ranked = sorted((name for name in names if name not in silent), key=lambda name: -sizes[name])
+    own = [name for name in ranked if name not in run.summary.built_in][: count // 2]
+    kept = list(dict.fromkeys(own + ranked))[:count]
+    return [name for name in ranked if name in kept]
+
+
+def correlation(questions: Iterable[np.ndarray], scored: np.ndarray) -> np.ndarray:
+    """Between the columns of [sentences, functions] votes, within questions. 0 where one never varies."""
+    gram = np.zeros((len(scored), len(scored)))
+    for raw in questions:
+        features = np.where(scored, standardise(raw), raw)
+        centred = features - features.mean(0)
+        gram += centred.T @ centred
+    spread = np.sqrt(np.diag(gram))
+    spread[spread < 1e-9] = np.inf
+    return gram / spread / spread[:, None]
+
+
+def as_votes(raw: np.ndarray, scored: np.ndarray) -> np.ndarray:
+    """One question's [sentences, functions] as 1, 0 or -1: a score votes for its best sentences, if any."""
+    best, worst = np.fmax.reduce(raw), np.fmin.reduce(raw)
+    return np.where(scored, (raw == best) & (best > worst), raw)
+
+
+def ranking_accuracy(questions: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """How often each column puts evidence above another sentence of its question: the mean AUC.
+
+    Takes each question's [sentences, functions] values with its [sentences] mask of evidence.
+    """
+    total = count = np.zeros(1)
+    for raw, evidence in questions:
+        above, below = raw[evidence][:, None], raw[~evidence]
+        ties = (above == below).sum((0, 1))
+        wins, pairs = (above > below).sum((0, 1)) + ties / 2, (~np.isnan(above + below)).sum((0, 1))
+        total, count = total + wins / np.maximum(pairs, 1), count + (pairs > 0)
+    return ratio(total, count)
+
+
+def evidence_mask(evidence: Iterable[int], sentences: int) -> np.ndarray:
+    mask = np.zeros(sentences, bool)
+    mask[list(evidence)] = True
+    return mask
+
+
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """NaN where there is nothing to take a share of."""
+    return part / np.where(whole > 0, whole, np.nan)
