@@ -1,6 +1,8 @@
 """Load the user's files of labeling functions and factors."""
 
+import site
 import sys
+import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +17,8 @@ from dpl.errors import DplError
 from dpl.functions import Signal
 from dpl.presets import as_signal
 from dpl.snorkel import is_snorkel
+
+_LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
 @contextmanager
@@ -52,7 +56,9 @@ class _Importer:
         self.folders: list[str] = []
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, [*sys.path, *self.folders] if path is None else path)
+        spec = PathFinder.find_spec(name, path)
+        if path is None and not (spec and (spec.origin or "").startswith(_LIBRARIES)):
+            spec = PathFinder.find_spec(name, [*self.folders, *sys.path])
         if spec and isinstance(spec.loader, SourceFileLoader) and self.is_users(spec.loader.path, name):
             spec.loader = _FromSource(name, spec.loader.path)
         return spec
