@@ -31,7 +31,8 @@ PRESETS_FILE = Path(dpl.__file__).with_name("presets.json")
 # Strong enough that a factor which one data set happens to obey always does not become a law for all.
 RIDGE = 4e-3
 VARIANT_WEIGHT = 0.3
-WRONG_ANSWERS = 0.06
+WRONG_ANSWERS = 0.06  # Enough to fit on. The bias is then moved to the rate that real corpora are assumed to have.
+ASSUMED_WRONG = 0.02
 
 Weighted = dict[str, tuple[Corpus, float]]
 
@@ -88,7 +89,7 @@ def fit_screen(sets: Weighted, preset: Preset) -> dict[str, float]:
     ) | (rounded(sorted(cheap), weights))
 
 
-def fit_priors(sets: Weighted, preset: Preset, held: dict[str, float] | None = None) -> dict[str, float]:
+def fit_priors(sets: Weighted, preset: Preset) -> dict[str, float]:
     """One set of weights for all corpora, each with size multipliers of its own."""
     problems = []
     for corpus, share in sets.values():
@@ -96,7 +97,6 @@ def fit_priors(sets: Weighted, preset: Preset, held: dict[str, float] | None = N
         graph = found.graph(Builder(found.lineup, size_distribution(2.3).tolist(), found.lineup.screen()))
         problems.append((graph, gold_targets(graph, corpus.gold), share))
     names, count = found.lineup.names, len(found.lineup.names)
-    centre = torch.tensor([(held or {}).get(name, 0.0) for name in names])
 
     def objective(point: torch.Tensor) -> torch.Tensor:
         weights, multipliers = point[:count], 3 * point[count:].view(len(problems), -1)
@@ -104,10 +104,10 @@ def fit_priors(sets: Weighted, preset: Preset, held: dict[str, float] | None = N
             s * log_likelihood(g, weights, m, t) / len(t)
             for (g, t, s), m in zip(problems, multipliers, strict=True)
         ]
-        return sum(fits) - RIDGE * (weights - centre).square().sum() - 1e-5 * multipliers.square().sum()
+        return sum(fits) - RIDGE * weights.square().sum() - 1e-5 * multipliers.square().sum()
 
     extra = 4 * len(problems)
-    point = maximise(objective, torch.cat([centre, torch.zeros(extra)]), [0.0] * count + [None] * extra)
+    point = maximise(objective, torch.zeros(count + extra), [0.0] * count + [None] * extra)
     for name, (graph, _, _), multipliers in zip(sets, problems, 3 * point[count:].view(-1, 4), strict=True):
         chosen, _ = best_sets(infer(graph, point[:count], multipliers).sets, graph.subsets, graph.present)
         rows = zip(graph.keys, graph.candidates, chosen, strict=True)
@@ -122,8 +122,8 @@ def fit_priors(sets: Weighted, preset: Preset, held: dict[str, float] | None = N
 def fit_support(sets: Weighted, preset: Preset) -> dict[str, float]:
     """Logistic regression on corpora where some answers were made wrong on purpose."""
     rows, wrong = [], []
-    for name in ("multirc", "hotpotqa", "xquad-en", "verdicts"):
-        corpus = variants.corrupted(sets[name][0], WRONG_ANSWERS)
+    clean = [sets[name][0] for name in ("multirc", "hotpotqa", "xquad-en", "verdicts")]
+    for corpus in clean + [variants.corrupted(corpus, WRONG_ANSWERS) for corpus in clean]:
         found = surveyed(corpus, preset)
         measured = {key: found.support_measures(key) for key in found.raw}
         usual = support.usual(list(measured.values()))
@@ -135,6 +135,7 @@ def fit_support(sets: Weighted, preset: Preset) -> dict[str, float]:
         torch.zeros(signs.shape[1]),
         [None] + [0.0] * (signs.shape[1] - 1),
     )
+    weights[0] += np.log(ASSUMED_WRONG / np.mean(wrong))
     return rounded(list(rows[0]), weights)
 
 

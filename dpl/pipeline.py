@@ -81,7 +81,7 @@ def denoise(
     if classifier is not None:
         classifier.examples = []
 
-    weights = {name: estimate.weight for name, estimate in learned.estimates.items()}
+    weights = {name: float(estimate.weight) for name, estimate in learned.estimates.items()}
     model = Model(
         weights=weights,
         screen=found.by_function(lineup.screen(weights)),
@@ -131,7 +131,7 @@ def _lineup_of(run: Run, extra: list[Signal]) -> Lineup:
     if unknown := [s.name for s in extra if s.name not in [*own, *run.summary.standing_aside]]:
         raise DplError(f"the run has no weight for {', '.join(unknown)}. Denoise again to learn one.")
     if missing := [name for name in own if name not in offered]:
-        raise DplError(f"a run does not store your code. Pass {', '.join(missing)} again, in extra=.")
+        raise DplError(f"a run stores no code. Pass {', '.join(missing)} again, in extra= or --functions.")
     if gone := [name for name in run.summary.built_in if name != CLASSIFIER and name not in catalogue()]:
         raise DplError(f"the run uses {', '.join(gone)}, which this installation lacks.")
     preset = Preset({name: run.model.weights[name] for name in run.summary.built_in})

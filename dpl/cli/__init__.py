@@ -1,6 +1,6 @@
 """The `dpl` command. Nothing here imports torch until a command needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Annotated
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name, command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
     "denoise": labelling.denoise,
     "apply": labelling.apply,
@@ -30,7 +30,8 @@ for name, command in {
     "review": results.review,
     "export": results.export,
     "conceptnet": conceptnet.set_up,
-}.items():
+}
+for name, command in _COMMANDS.items():
     app.command(name)(command)
 
 

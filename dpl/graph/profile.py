@@ -17,6 +17,7 @@ class Profile(NamedTuple):
     question_found: float  # The share of the question's words in its best two sentences.
     answer_found: float  # The share of the answer's words that are anywhere in the document.
     verbatim: float  # 1 if the document holds the answer word for word.
+    answer_words: int  # Numbers apart, which may have been counted or computed.
 
 
 def profile(question: QuestionView) -> Profile:
@@ -42,7 +43,9 @@ def profile(question: QuestionView) -> Profile:
             paragraph = document.sentences[best].paragraph
             gains *= [s.paragraph is paragraph and abs(s.index - best) <= NEARBY for s in document.sentences]
         second_share = gains.max() / (covered[best] + gains.max())
-    return Profile(second_share, _useful_sentences(holds, rarity), question_found, answer_found, verbatim)
+    answer_words = sum(not term.isdigit() for term in question.answer.terms - question.terms)
+    useful = _useful_sentences(holds, rarity)
+    return Profile(second_share, useful, question_found, answer_found, verbatim, answer_words)
 
 
 def _useful_sentences(holds: np.ndarray, rarity: np.ndarray) -> int:

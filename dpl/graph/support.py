@@ -21,7 +21,7 @@ _ASSUMED_QUESTIONS = 5
 def measures(profile: Profile, raw: np.ndarray, names: Sequence[str]) -> dict[str, float]:
     """`raw` holds one question's [sentences, functions] votes."""
     levels = {name: float(np.nanmax(raw[:, names.index(name)])) for name in LEVELS if name in names}
-    return {name: float(getattr(profile, name)) for name in _ASSUMED} | levels
+    return {name: float(getattr(profile, name)) for name in (*_ASSUMED, "answer_words")} | levels
 
 
 def usual(questions: Sequence[Mapping[str, float]]) -> dict[str, float]:
@@ -37,14 +37,15 @@ def warning_signs(question: Mapping[str, float], usual: Mapping[str, float]) -> 
     def shortfall(name: str) -> float:
         return 0.0 if np.isnan(question[name]) else max(usual[name] - question[name], 0.0)
 
-    answer = shortfall("answer_found") * usual["answer_found"] ** 2
+    answer = shortfall("answer_found") * usual["answer_found"] ** 4
     asked = shortfall("question_found") * usual["question_found"]
     return {
         "bias": 1.0,
-        "answer_missing": answer,
+        # One absent word may be a paraphrase. Five are not.
+        "answer_missing": answer * min(question["answer_words"], 5) / 5,
         "question_missing": asked,
         "both_missing": answer * asked,
-        "span_missing": shortfall("verbatim") * usual["verbatim"] ** 6,
+        "span_missing": shortfall("verbatim") * usual["verbatim"] ** 8,
         **{
             name: shortfall(name) / _LEVEL_UNITS[name] * usual["answer_found"]
             for name in LEVELS

@@ -11,6 +11,7 @@ from matplotlib.patches import Arc
 
 from dpl.corpus import Document, Key
 from dpl.errors import DplError
+from dpl.inspection.display import one_line
 from dpl.inspection.figure import BLUE, GREY, ORANGE, Plot, literal
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def plot_graph(run: "Run", document_id: str, questions: Iterable[str] | None) ->
         axes.add_patch(Arc((middle, FACTOR_ROW), b - a, 2 * rise, theta1=180, theta2=360, color=BLUE))
         axes.scatter([middle], [FACTOR_ROW - rise], 30, BLUE, marker="D", zorder=3)
 
-    names = [literal(f"{key.question_id:.12}: {run.asked[key][1].text}", 38) for key in keys]
+    names = [literal(f"{one_line(key.question_id, 12)}: {run.asked[key][1].text}", 44) for key in keys]
     axes.set_xticks(range(len(keys)), names, rotation=30, ha="right", rotation_mode="anchor", fontsize=8)
     texts = [f"{literal(document.sentences[i].text, 52)}  {i}" for i in row_of]
     axes.set_yticks(range(len(row_of)), texts, fontsize=8)

@@ -153,7 +153,7 @@ function showList() {
 function showQuestion(q) {
   $("names").textContent = `Document ${q.passage.id} · question ${q.id} · confidence ${q.confidence.toFixed(2)}`;
   $("question").textContent = q.text;
-  $("answer").replaceChildren(element("span", { className: "quiet" }, "Answer "), q.answer || "(none)");
+  $("answer").replaceChildren(element("span", { className: "quiet" }, "Answer: "), q.answer || "(none)");
   const shares = q.shares.map(([k, share]) => `${data.names[k]} ${share > 0 ? "+" : ""}${share.toFixed(2)}`);
   $("shares").textContent = shares.length ? `Largest shares: ${shares.join(", ")}` : "";
   $("passage").replaceChildren(...sentenceRows(q, 0, q.passage.sentences.length, relevant(q)));

@@ -30,12 +30,18 @@ class Belief:
     calibrated: bool
     rare: bool = False
     likeness: float = 1.0  # About how many features say what this one says, itself included.
+    lowered: bool = False
     copy_of: int | None = None
     share: float = 1.0  # Among copies, this one's part of the weight that is learned for the first.
 
     @property
     def learnable(self) -> bool:
         return not self.rare and self.copy_of is None
+
+    def limited_to(self, low: float, high: float) -> "Belief":
+        """Dependence flatters a function, so a stated prior cannot stand beyond its plain agreement."""
+        centre = min(max(self.centre, min(low, 0)), max(high, 0))
+        return self if self.calibrated or centre == self.centre else replace(self, centre=centre, lowered=True)
 
     def log_density(self, weight: np.ndarray) -> np.ndarray:
         freedom = 30 if self.calibrated else 1
@@ -45,7 +51,7 @@ class Belief:
         """The posterior's mean and 90% interval, by quadrature."""
         if credit is None or not self._is_informed_by(credit):
             reach = self.scale * (1.7 if self.calibrated else 6.3)
-            status: Status = "rare" if self.rare else "redundant" if self.likeness > 1 else "prior"
+            status: Status = "rare" if self.rare else "redundant" if self.likeness > 1 else "learned" if self.lowered else "prior"
             return Estimate(self.centre, self.centre - reach, self.centre + reach, status)
         steps = np.linspace(-6, 6, 601)
         grid = np.sort(
@@ -87,62 +93,45 @@ class Estimate:
 
 
 def form_beliefs(lineup: Lineup, rows: Rows, columns: range) -> list[Belief]:
-    """For the features of one table. Copies share one weight, and look-alikes divide their stated priors."""
+    """For the features of one table. Copies share one weight, and look-alike functions divide their priors."""
     names = [lineup.names[column] for column in columns]
     priors = np.array([lineup.priors[name] for name in names])
     calibrated = np.array([name in lineup.calibrated for name in names], bool)
     spread, correlation = rows.spread[columns], rows.correlation[np.ix_(columns, columns)]
-    enough = len(np.unique(rows.questions)) >= FEWEST_QUESTIONS
-    rare = np.array(
-        [not enough or rows.questions_varying(column) < FEWEST_VARYING for column in columns], bool
-    )
-    # Calibrated priors already allow for one another. And on little data, likeness is mostly chance.
-    same = np.where(
-        rare | rare[:, None],
-        (np.abs(correlation) > 0.9999) & ~calibrated & ~calibrated[:, None],
-        np.abs(correlation) >= COPY,
-    )
-    groups = (
-        connected_components(same & ~(calibrated & calibrated[:, None]), directed=False)[1] if names else []
-    )
-    leaders = np.arange(len(names))
-    for k in np.flatnonzero(~calibrated):
-        members = np.flatnonzero(groups == groups[k])
-        leaders[k] = min(
-            members, key=lambda m: (not calibrated[m], names[m] not in lineup.built_in, names[m])
-        )
+    varying = np.array([rows.questions_varying(column) for column in columns])
+    rare = (varying < FEWEST_VARYING) | (rows.question_count < FEWEST_QUESTIONS)
+    leaders = _leaders(np.abs(correlation), rare, calibrated, [name in lineup.built_in for name in names])
     distinct = (leaders == np.arange(len(names))) & ~rare
     beliefs = []
     for k, leader in enumerate(leaders):
-        members = np.flatnonzero(leaders == leader)
-        # What a weight of 1 on each member comes to as a weight on the leader.
-        worth = (
-            np.sign(correlation[leader]) * spread / spread[leader] if spread[leader] else np.ones(len(names))
-        )
+        # A sparse feature's spread is tiny, which would make its prior absurdly wide.
+        largest = np.abs(rows.centred[:, columns[leader]]).max()
+        unit = max(spread[leader], 0.2 * largest) if spread[leader] else 1.0
         if calibrated[leader]:
-            centre, likeness, share = priors[leader], 1.0, float(k == leader)
+            belief = Belief(priors[leader], CALIBRATED_SCALE / unit, calibrated=True, share=float(k == leader))
         else:
-            alike = float(
-                np.square(correlation[leader, distinct & (np.abs(correlation[leader]) > 0.3)]).sum()
-            )
-            likeness = alike if alike >= 2 and not rare[leader] else 1.0
-            centre, share = (priors * worth)[members].mean() / likeness, 1 / worth[k] / len(members)
-        unit = (
-            max(spread[leader], 0.1 * np.abs(rows.centred[:, columns[leader]]).max())
-            if spread[leader]
-            else 1.0
-        )
-        scale = CALIBRATED_SCALE / unit if calibrated[leader] else max(STATED_SCALE / unit, abs(centre) / 4)
-        copy_of = None if k == leader else columns[leader]
-        beliefs.append(
-            Belief(
-                float(centre),
-                float(scale),
-                bool(calibrated[leader]),
-                bool(rare[k]),
-                likeness,
-                copy_of,
-                float(share),
-            )
-        )
+            members = np.flatnonzero(leaders == leader)
+            # What a weight of 1 on each comes to as a weight on the leader.
+            worth = np.sign(correlation[leader]) * spread / spread[leader] if spread[leader] else np.ones(len(names))
+            likeness = np.square(correlation[leader, distinct & (np.abs(correlation[leader]) > 0.3)]).sum()
+            if likeness < 2 or rare[leader] or names[leader] not in lineup.unary_names:
+                likeness = 1.0
+            centre = (priors * worth)[members].mean() / likeness
+            scale = max(STATED_SCALE / unit, abs(centre) / 4)
+            belief = Belief(centre, scale, calibrated=False, likeness=likeness, share=1 / worth[k] / len(members))
+        beliefs.append(replace(belief, rare=bool(rare[k]), copy_of=None if k == leader else columns[leader]))
     return beliefs
+
+
+def _leaders(similarity: np.ndarray, rare: np.ndarray, calibrated: np.ndarray, built_in: list[bool]) -> np.ndarray:
+    """For each feature, the one that stands for it and its copies: a built-in one if there is any."""
+    if not len(rare):
+        return np.zeros(0, int)
+    # On little data likeness is mostly chance. And calibrated priors already allow for one another.
+    exact = (similarity > 0.9999) & ~calibrated & ~calibrated[:, None]
+    same = np.where(rare | rare[:, None], exact, similarity >= COPY) & ~(calibrated & calibrated[:, None])
+    groups = connected_components(same, directed=False)[1]
+    leaders = np.arange(len(rare))
+    for k in np.flatnonzero(~calibrated):
+        leaders[k] = max(np.flatnonzero(groups == groups[k]), key=lambda m: (calibrated[m], built_in[m]))
+    return leaders

@@ -6,9 +6,12 @@ import numpy as np
 
 from dpl.learning.rows import Rows
 
+INDEPENDENT = 0.01  # Dependence below this is left uncontrolled, which halves the estimate's error.
 LEVELS = 6  # A score is cut into this many levels, whose frequencies are left free.
 # On the tuning files, the estimate's error in standard units was about 1.5 × √(dependence odds).
 BIAS_PER_DEPENDENCE = 1.5
+# Built-in signals read the same words as the factors, so some of their dependence is never visible.
+BUILT_IN_BIAS = 0.25
 _RIDGE = 0.05  # On the standardised log-odds. It keeps a perfect function's estimate finite.
 
 
@@ -26,26 +29,35 @@ class Credit:
         return self.error**2 + self.bias**2
 
 
-def possible_bias(
-    rows: Rows, column: int, cavity: np.ndarray, built_in: np.ndarray, others: np.ndarray
-) -> float:
-    """How far the estimate may be off, in the weight's own units.
-
-    A feature that follows the built-in signals beyond what the label explains also follows them in ways that
-    linear controls miss, and that looks like agreement with the label. The visible part bounds the hidden one.
-    """
+def dependence(rows: Rows, column: int, cavity: np.ndarray, some: np.ndarray, more: np.ndarray) -> float:
+    """Beyond the label and `some` columns, how much of a feature `more` columns explain, as odds."""
     pair = np.stack([rows.centred[:, column], rows.centre(cavity)], 1)
 
     def unexplained(columns: np.ndarray) -> float:
         feature, label = (pair - rows.fit(pair, columns)).T
         squares = feature @ feature - (feature @ label) ** 2 / (label @ label + 1e-12)
-        return squares / max(
-            len(feature) - len(np.unique(rows.questions)) - np.count_nonzero(rows.spread[columns]), 1
-        )
+        return squares / max(len(feature) - rows.question_count - np.count_nonzero(rows.spread[columns]), 1)
 
-    before, after = unexplained(np.setdiff1d(others, built_in)), unexplained(others)
-    odds = max(before - after, 0) / max(after, 1e-9 * rows.spread[column] ** 2)
-    return float(BIAS_PER_DEPENDENCE * np.sqrt(odds) / rows.spread[column])
+    before, after = unexplained(some), unexplained(more)
+    return max(before - after, 0) / max(after, 1e-9 * rows.spread[column] ** 2)
+
+
+def possible_bias(rows: Rows, column: int, odds: float, is_built_in: bool) -> float:
+    """How far the estimate may be off, in the weight's own units.
+
+    A feature that follows the built-in signals beyond what the label explains also follows them in ways that
+    linear controls miss, and that looks like agreement with the label. The visible part bounds the hidden one.
+    """
+    return float(np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in) / rows.spread[column])
+
+
+def plain_agreement(rows: Rows, column: int, cavity: np.ndarray) -> tuple[float, float]:
+    """The range, within two errors, of the weight that a feature would earn if it depended on nothing."""
+    feature, label = rows.centred[:, column], rows.centre(cavity)
+    slope = feature @ label / (label @ label + 1e-12)
+    noise = np.square(feature - slope * label).mean() + 1e-12
+    error = 1 / np.sqrt(noise * (label @ label) + 1e-12)
+    return float(slope / noise - 2 * error), float(slope / noise + 2 * error)
 
 
 def credit(rows: Rows, column: int, cavity: np.ndarray, others: np.ndarray, bias: float) -> Credit:

@@ -12,7 +12,7 @@ from dpl.graph.inference import Posterior, fit_multipliers, infer
 from dpl.graph.model import Graph
 from dpl.learning.beliefs import VAGUEST, Belief, Estimate, form_beliefs
 from dpl.learning.classifier import CrossFitted
-from dpl.learning.credit import Credit, credit, possible_bias
+from dpl.learning.credit import INDEPENDENT, Credit, credit, dependence, plain_agreement, possible_bias
 from dpl.learning.rows import Rows, candidate_rows, set_rows
 from dpl.learning.supervised import gold_targets, log_likelihood, maximise
 from dpl.presets import Lineup
@@ -62,14 +62,14 @@ def learn(
             posterior = problem.infer(weights)
             if not history:
                 beliefs = problem.beliefs(posterior)
-        credits = problem.credits(posterior, weights, beliefs)
-        estimates = [belief.updated(found) for belief, found in zip(beliefs, credits, strict=True)]
+        weighed = problem.weigh(posterior, weights, beliefs)
+        estimates = [belief.updated(found) for belief, found in weighed]
         estimates, gold_likelihood = problem.corrected_by_gold(estimates, beliefs)
         weights = _weights(_shared(estimates, beliefs))
         posterior = problem.infer(weights)
         objective = gold_likelihood + sum(
             found.log_likelihood + float(belief.log_joint(np.array(estimate.weight), found))
-            for belief, estimate, found in zip(beliefs, estimates, credits, strict=True)
+            for (belief, found), estimate in zip(weighed, estimates, strict=True)
             if found is not None
         )
         change = float((posterior.marginals - before).abs().sum(1).mean())
@@ -142,28 +142,34 @@ class _Problem:
             shares += np.where(rows.spread[columns] > 0, 1 - 1 / np.diag(inverse), 0).clip(0, 1).tolist()
         return shares
 
-    def credits(
-        self, posterior: Posterior, weights: Tensor, beliefs: Sequence[Belief]
-    ) -> list[Credit | None]:
-        """Each is found from the same posterior, so no feature goes first."""
-        graph, found = self.graph, list[Credit | None]([None] * len(beliefs))
-        candidates = candidate_rows(graph, posterior.messages)
-        for k, belief in enumerate(beliefs):
+    def weigh(self, posterior: Posterior, weights: Tensor, beliefs: Sequence[Belief]) -> list[tuple[Belief, Credit | None]]:
+        """What the data says of each weight. All are judged on the same posterior, so none goes first."""
+        candidates = self._candidate_rows(posterior)
+        copies = {j: belief.copy_of for j, belief in enumerate(beliefs) if belief.copy_of is not None}
+
+        def weigh_one(k: int, belief: Belief) -> tuple[Belief, Credit | None]:
             if not belief.learnable or k in self._unidentified:
-                continue
-            copies = [j for j, other in enumerate(beliefs) if other.copy_of == k]
-            sets = self.cavity(posterior, weights, k, copies)
-            rows = candidates if k in self.functions else set_rows(graph, posterior.messages, sets)
+                return belief, None
+            sets = self.cavity(posterior, weights, k, [j for j, leader in copies.items() if leader == k])
+            if k in self.functions:
+                rows, cavity = candidates, (sets @ self.graph.subsets.members)[candidates.at].double().numpy()
+                built_in = np.r_[self.built_in, len(beliefs) : rows.values.shape[1]]
+                belief = belief.limited_to(*plain_agreement(rows, k, cavity))
+            else:
+                rows = set_rows(self.graph, posterior.messages, sets)
+                cavity, built_in = sets[rows.at].double().numpy(), self.built_in
             if not rows.spread[k]:
-                continue
-            cavity = (sets @ graph.subsets.members if k in self.functions else sets)[rows.at].double().numpy()
+                return belief, None
             others = np.setdiff1d(np.arange(rows.values.shape[1]), [k, *copies])
-            bias = possible_bias(rows, k, cavity, self.built_in, others)
+            added = np.setdiff1d(others, built_in)
+            odds = dependence(rows, k, cavity, added, others)
+            bias = possible_bias(rows, k, odds, k in built_in)
             if belief.calibrated and bias > VAGUEST * belief.scale:
                 self._unidentified.add(k)
-            else:
-                found[k] = credit(rows, k, cavity, others, bias)
-        return found
+                return belief, None
+            return belief, credit(rows, k, cavity, added if odds < INDEPENDENT else others, bias)
+
+        return [weigh_one(k, belief) for k, belief in enumerate(beliefs)]
 
     def corrected_by_gold(
         self, estimates: list[Estimate], beliefs: Sequence[Belief]
@@ -202,9 +208,13 @@ class _Problem:
         moved = zip(estimates, (centre + spread * best).tolist(), narrowed.tolist(), strict=True)
         return [estimate.moved(weight, width) for estimate, weight, width in moved], float(likelihood(best))
 
+    def _candidate_rows(self, posterior: Posterior) -> Rows:
+        screen = torch.from_numpy(self.lineup.screen())
+        return candidate_rows(self.graph, posterior.messages, self.graph.unary[:, :, : len(screen)] @ screen)
+
     def _tables(self, posterior: Posterior) -> list[tuple[Rows, range]]:
         return [
-            (candidate_rows(self.graph, posterior.messages), self.functions),
+            (self._candidate_rows(posterior), self.functions),
             (set_rows(self.graph, posterior.messages, posterior.sets), self.factors),
         ]
 

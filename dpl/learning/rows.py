@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from dpl.graph.model import Graph
 
@@ -21,6 +22,10 @@ class Rows:
     @cached_property
     def _starts(self) -> np.ndarray:
         return np.flatnonzero(np.diff(self.questions, prepend=-1))
+
+    @property
+    def question_count(self) -> int:
+        return len(self._starts)
 
     def sum_by_question(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self._starts)
@@ -64,11 +69,18 @@ class Rows:
         return self.centred @ coefficients
 
 
-def candidate_rows(graph: Graph, messages: Tensor) -> Rows:
-    """A factor's column is its value on the candidate alone: what it reads from that sentence's own text."""
+def candidate_rows(graph: Graph, messages: Tensor, promise: Tensor) -> Rows:
+    """A factor's column is its value on the candidate alone: what it reads from that sentence's own text.
+
+    The last columns hold what factors read around it: its place, and its neighbours' [Q, M] `promise`.
+    """
     question, candidate = graph.present.nonzero().T
     alone = [graph.factors[:, question, candidate].T, messages[:, question, candidate].T]
-    values = torch.cat([graph.unary[question, candidate], *alone], 1)
+    lift = (promise - promise.masked_fill(~graph.present, torch.inf).min(1, keepdim=True).values) * graph.present
+    adjacent = graph.candidates.diff() == 1
+    before, after = pad(lift[:, :-1] * adjacent, (1, 0)), pad(lift[:, 1:] * adjacent, (0, 1))
+    around = torch.stack([before, after, before.maximum(after), graph.candidates.clamp(min=0).log1p()], 2)
+    values = torch.cat([graph.unary[question, candidate], *alone, around[question, candidate]], 1)
     return Rows(values.double().numpy(), question.numpy(), (question, candidate))
 
 
