@@ -28,7 +28,9 @@ def measure(data: Path, name: str, method: str, result: Path) -> None:
     else:
         f1 = baselines.BASELINES[method](corpus)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    result.write_text(json.dumps({"f1": f1.tolist(), "seconds": time.perf_counter() - started, "megabytes": megabytes}))
+    result.write_text(
+        json.dumps({"f1": f1.tolist(), "seconds": time.perf_counter() - started, "megabytes": megabytes})
+    )
 
 
 def main(data: Path, work: Path, methods: Sequence[str] = PRESETS + BASELINES) -> None:
@@ -48,10 +50,16 @@ def main(data: Path, work: Path, methods: Sequence[str] = PRESETS + BASELINES) -
             [
                 method,
                 level(corpus, f1[method]),
-                difference(corpus, f1["default"], f1[method]) if "default" in f1 and method != "default" else "",
+                difference(corpus, f1["default"], f1[method])
+                if "default" in f1 and method != "default"
+                else "",
                 f"{result['seconds']:.0f}",
                 f"{result['megabytes']:.0f}",
             ]
             for method, result in results.items()
         ]
-        print_table(f"{name}, {len(corpus)} questions", ["Method", "F1", "`default` minus it", "Seconds", "Peak MB"], rows)
+        print_table(
+            f"{name}, {len(corpus)} questions",
+            ["Method", "F1", "`default` minus it", "Seconds", "Peak MB"],
+            rows,
+        )

@@ -17,7 +17,9 @@ from dpl.votes import Votes, call
 
 
 def word_overlap(corpus: Corpus) -> np.ndarray:
-    return _best_k(corpus, {q.key: np.array([x.overlap(x.query) for x in q.instances]) for q in _questions(corpus)})
+    return _best_k(
+        corpus, {q.key: np.array([x.overlap(x.query) for x in q.instances]) for q in _questions(corpus)}
+    )
 
 
 def reranker(corpus: Corpus) -> np.ndarray:
@@ -25,7 +27,9 @@ def reranker(corpus: Corpus) -> np.ndarray:
 
     questions = list(_questions(corpus))
     pairs = [(x.query.text, x.sentence.text) for question in questions for x in question.instances]
-    scores = CrossEncoder(Models(Settings(language=corpus.language)).reranker).predict(pairs, show_progress_bar=False)
+    scores = CrossEncoder(Models(Settings(language=corpus.language)).reranker).predict(
+        pairs, show_progress_bar=False
+    )
     ends = np.cumsum([len(question.instances) for question in questions])
     return _best_k(corpus, dict(zip((q.key for q in questions), np.split(scores, ends[:-1]), strict=True)))
 
@@ -49,7 +53,9 @@ def snorkel(corpus: Corpus) -> np.ndarray:
 
 def distant_supervision(corpus: Corpus) -> np.ndarray:
     function = dpl.presets.catalogue()["distant_supervision"]
-    return f1_scores(corpus, {q.key: np.flatnonzero(call(function, q.instances) > 0).tolist() for q in _questions(corpus)})
+    return f1_scores(
+        corpus, {q.key: np.flatnonzero(call(function, q.instances) > 0).tolist() for q in _questions(corpus)}
+    )
 
 
 def _from_votes(corpus: Corpus, combine: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
@@ -57,7 +63,9 @@ def _from_votes(corpus: Corpus, combine: Callable[[np.ndarray], np.ndarray]) -> 
     settings = Settings(language=corpus.language)
     found = survey(answered(corpus.documents), settings, line_up(settings))
     functions = found.lineup.functions
-    matrix = dpl.snorkel.label_matrix(Votes(tuple(f.name for f in functions), found.raw), [f.kind == "score" for f in functions])
+    matrix = dpl.snorkel.label_matrix(
+        Votes(tuple(f.name for f in functions), found.raw), [f.kind == "score" for f in functions]
+    )
     scores = combine(matrix[:, (matrix >= 0).any(0)])
     ends = np.cumsum([len(votes) for votes in found.raw.values()])
     return _best_k(corpus, dict(zip(found.raw, np.split(scores, ends[:-1]), strict=True)))
@@ -65,7 +73,10 @@ def _from_votes(corpus: Corpus, combine: Callable[[np.ndarray], np.ndarray]) -> 
 
 def _best_k(corpus: Corpus, scores: Mapping[Key, np.ndarray]) -> np.ndarray:
     ranked = {key: np.argsort(-values, kind="stable").tolist() for key, values in scores.items()}
-    return max((f1_scores(corpus, {key: order[:k] for key, order in ranked.items()}) for k in range(1, 5)), key=np.mean)
+    return max(
+        (f1_scores(corpus, {key: order[:k] for key, order in ranked.items()}) for k in range(1, 5)),
+        key=np.mean,
+    )
 
 
 def _questions(corpus: Corpus) -> Iterator[QuestionView]:

@@ -31,7 +31,9 @@ PRESETS_FILE = Path(dpl.__file__).with_name("presets.json")
 # Strong enough that a factor which one data set happens to obey always does not become a law for all.
 RIDGE = 4e-3
 VARIANT_WEIGHT = 0.3
-WRONG_ANSWERS = 0.06  # Enough to fit on. The bias is then moved to the rate that real corpora are assumed to have.
+WRONG_ANSWERS = (
+    0.06  # Enough to fit on. The bias is then moved to the rate that real corpora are assumed to have.
+)
 ASSUMED_WRONG = 0.02
 
 Weighted = dict[str, tuple[Corpus, float]]

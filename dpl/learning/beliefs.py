@@ -41,7 +41,9 @@ class Belief:
     def limited_to(self, low: float, high: float) -> "Belief":
         """Dependence flatters a function, so a stated prior cannot stand beyond its plain agreement."""
         centre = min(max(self.centre, min(low, 0)), max(high, 0))
-        return self if self.calibrated or centre == self.centre else replace(self, centre=centre, lowered=True)
+        return (
+            self if self.calibrated or centre == self.centre else replace(self, centre=centre, lowered=True)
+        )
 
     def log_density(self, weight: np.ndarray) -> np.ndarray:
         freedom = 30 if self.calibrated else 1
@@ -51,7 +53,15 @@ class Belief:
         """The posterior's mean and 90% interval, by quadrature."""
         if credit is None or not self._is_informed_by(credit):
             reach = self.scale * (1.7 if self.calibrated else 6.3)
-            status: Status = "rare" if self.rare else "redundant" if self.likeness > 1 else "learned" if self.lowered else "prior"
+            status: Status = (
+                "rare"
+                if self.rare
+                else "redundant"
+                if self.likeness > 1
+                else "learned"
+                if self.lowered
+                else "prior"
+            )
             return Estimate(self.centre, self.centre - reach, self.centre + reach, status)
         steps = np.linspace(-6, 6, 601)
         grid = np.sort(
@@ -108,22 +118,32 @@ def form_beliefs(lineup: Lineup, rows: Rows, columns: range) -> list[Belief]:
         largest = np.abs(rows.centred[:, columns[leader]]).max()
         unit = max(spread[leader], 0.2 * largest) if spread[leader] else 1.0
         if calibrated[leader]:
-            belief = Belief(priors[leader], CALIBRATED_SCALE / unit, calibrated=True, share=float(k == leader))
+            belief = Belief(
+                priors[leader], CALIBRATED_SCALE / unit, calibrated=True, share=float(k == leader)
+            )
         else:
             members = np.flatnonzero(leaders == leader)
             # What a weight of 1 on each comes to as a weight on the leader.
-            worth = np.sign(correlation[leader]) * spread / spread[leader] if spread[leader] else np.ones(len(names))
+            worth = (
+                np.sign(correlation[leader]) * spread / spread[leader]
+                if spread[leader]
+                else np.ones(len(names))
+            )
             likeness = np.square(correlation[leader, distinct & (np.abs(correlation[leader]) > 0.3)]).sum()
             if likeness < 2 or rare[leader] or names[leader] not in lineup.unary_names:
                 likeness = 1.0
             centre = (priors * worth)[members].mean() / likeness
             scale = max(STATED_SCALE / unit, abs(centre) / 4)
-            belief = Belief(centre, scale, calibrated=False, likeness=likeness, share=1 / worth[k] / len(members))
+            belief = Belief(
+                centre, scale, calibrated=False, likeness=likeness, share=1 / worth[k] / len(members)
+            )
         beliefs.append(replace(belief, rare=bool(rare[k]), copy_of=None if k == leader else columns[leader]))
     return beliefs
 
 
-def _leaders(similarity: np.ndarray, rare: np.ndarray, calibrated: np.ndarray, built_in: list[bool]) -> np.ndarray:
+def _leaders(
+    similarity: np.ndarray, rare: np.ndarray, calibrated: np.ndarray, built_in: list[bool]
+) -> np.ndarray:
     """For each feature, the one that stands for it and its copies: a built-in one if there is any."""
     if not len(rare):
         return np.zeros(0, int)

@@ -48,7 +48,9 @@ def possible_bias(rows: Rows, column: int, odds: float, is_built_in: bool) -> fl
     A feature that follows the built-in signals beyond what the label explains also follows them in ways that
     linear controls miss, and that looks like agreement with the label. The visible part bounds the hidden one.
     """
-    return float(np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in) / rows.spread[column])
+    return float(
+        np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in) / rows.spread[column]
+    )
 
 
 def plain_agreement(rows: Rows, column: int, cavity: np.ndarray) -> tuple[float, float]:

@@ -142,7 +142,9 @@ class _Problem:
             shares += np.where(rows.spread[columns] > 0, 1 - 1 / np.diag(inverse), 0).clip(0, 1).tolist()
         return shares
 
-    def weigh(self, posterior: Posterior, weights: Tensor, beliefs: Sequence[Belief]) -> list[tuple[Belief, Credit | None]]:
+    def weigh(
+        self, posterior: Posterior, weights: Tensor, beliefs: Sequence[Belief]
+    ) -> list[tuple[Belief, Credit | None]]:
         """What the data says of each weight. All are judged on the same posterior, so none goes first."""
         candidates = self._candidate_rows(posterior)
         copies = {j: belief.copy_of for j, belief in enumerate(beliefs) if belief.copy_of is not None}

@@ -76,7 +76,9 @@ def candidate_rows(graph: Graph, messages: Tensor, promise: Tensor) -> Rows:
     """
     question, candidate = graph.present.nonzero().T
     alone = [graph.factors[:, question, candidate].T, messages[:, question, candidate].T]
-    lift = (promise - promise.masked_fill(~graph.present, torch.inf).min(1, keepdim=True).values) * graph.present
+    lift = (
+        promise - promise.masked_fill(~graph.present, torch.inf).min(1, keepdim=True).values
+    ) * graph.present
     adjacent = graph.candidates.diff() == 1
     before, after = pad(lift[:, :-1] * adjacent, (1, 0)), pad(lift[:, 1:] * adjacent, (0, 1))
     around = torch.stack([before, after, before.maximum(after), graph.candidates.clamp(min=0).log1p()], 2)
