@@ -31,6 +31,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": results.export,
     "conceptnet": conceptnet.set_up,
 }
+# A pack adds commands by name, and cannot replace ours.
+for entry_point in metadata.entry_points(group="dpl.commands"):
+    if entry_point.name not in _COMMANDS:
+        _COMMANDS[entry_point.name] = entry_point.load()
 for name, command in _COMMANDS.items():
     app.command(name)(command)
 
