@@ -4,7 +4,7 @@ from importlib import resources
 from typing import TYPE_CHECKING, Any
 
 from dpl import conceptnet, snorkel
-from dpl.corpus import Corpus
+from dpl.corpus import Corpus, Document, Question
 from dpl.errors import DplError
 from dpl.factories import column, cross_encoder, keywords, matcher, regex, similarity
 from dpl.formats import load
@@ -24,11 +24,13 @@ __all__ = [
     "EVIDENCE",
     "NOT_EVIDENCE",
     "Corpus",
+    "Document",
     "DplError",
     "Factor",
     "Instance",
     "Label",
     "LabelingFunction",
+    "Question",
     "Run",
     "Vote",
     "column",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any, NamedTuple
 
 
@@ -86,6 +87,12 @@ class Corpus:
         """Every question with its document, in input order."""
         by_key = {Key(d.id, q.id): (d, q) for d in self.documents for q in d.questions}
         return (by_key[key] for key in self.order or by_key)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write native JSON Lines, gold included, whole or not at all."""
+        from dpl.formats.writing import save
+
+        save(self, path)
 
     def __len__(self) -> int:
         return sum(len(document.questions) for document in self.documents)
