@@ -9,7 +9,7 @@ from typing import Any
 
 from dpl.corpus import Key, Source
 from dpl.errors import DplError
-from dpl.formats import dream, hotpotqa, multirc, native, race, squad, table
+from dpl.formats import dream, hotpotqa, multirc, native, quarel, race, squad, table, wiqa
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import at, show
@@ -23,6 +23,8 @@ _LAYOUTS = {
     "squad": squad,
     "hotpotqa": hotpotqa,
     "dream": dream,
+    "wiqa": wiqa,
+    "quarel": quarel,
     "table": table,
 }
 
