@@ -10,7 +10,7 @@ import numpy as np
 
 from dpl import cache, conceptnet
 from dpl.errors import DplError
-from dpl.models import hub, knowledge, vectors
+from dpl.models import device, hub, knowledge, vectors
 from dpl.models.classifier import Classifier
 from dpl.models.entities import Entity, Tagger, entity
 from dpl.models.reader import Reader, Reading
@@ -50,9 +50,10 @@ class Models:
         def compute(texts: list[str]) -> Any:
             from sentence_transformers import SentenceTransformer
 
-            return hub.shared(SentenceTransformer, name).encode(
-                texts, batch_size=BATCH_SIZE, normalize_embeddings=True, show_progress_bar=False
-            )
+            encoder = hub.shared(SentenceTransformer, name).to(device.current())
+            with device.mixed_precision():
+                found = encoder.encode(texts, batch_size=BATCH_SIZE, show_progress_bar=False)
+            return vectors.unit_length(found)
 
         return self._arrays("embed", name, texts, compute)
 
@@ -64,9 +65,11 @@ class Models:
             import torch
             from sentence_transformers import CrossEncoder
 
-            return hub.shared(CrossEncoder, name).predict(
-                pairs, batch_size=BATCH_SIZE, activation_fn=torch.nn.Identity(), show_progress_bar=False
-            )
+            scorer = hub.shared(CrossEncoder, name).to(device.current())
+            with device.mixed_precision():
+                return scorer.predict(
+                    pairs, batch_size=BATCH_SIZE, activation_fn=torch.nn.Identity(), show_progress_bar=False
+                )
 
         logits = self._arrays("score", name, pairs, compute)
         return logits[:, 0] if logits.shape[1] == 1 else logits

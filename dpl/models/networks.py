@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dpl.errors import DplError
-from dpl.models import hub
+from dpl.models import device, hub
 
 MAX_TOKENS = 512
 TOKENS_PER_BATCH = 1024
@@ -19,7 +19,6 @@ class Network:
     head: str
 
     def __init__(self, name: str, **options: Any) -> None:
-        import torch
         import transformers
 
         model, loading = getattr(transformers, f"AutoModelFor{self.head}").from_pretrained(
@@ -28,7 +27,7 @@ class Network:
         # transformers would give such a model a head of random weights, and only log it.
         if loading["missing_keys"]:
             raise DplError(f"the model {name} was not trained for {self.head}. Name one that was.")
-        self.model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self.model = model.eval()
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         self.max_tokens = min(self.tokenizer.model_max_length, MAX_TOKENS)
 
@@ -55,12 +54,13 @@ class Network:
         lengths = [len(ids) for ids in encoded["input_ids"]]
         waiting = sorted(range(len(lengths)), key=lambda row: -lengths[row])
         results: dict[int, np.ndarray] = {}
+        self.model.to(device.current())
         while len(results) < len(waiting):
             size = max(1, TOKENS_PER_BATCH // max(1, lengths[waiting[len(results)]]))
             rows = waiting[len(results) : len(results) + size]
             batch = {field: [encoded[field][row] for row in rows] for field in fields}
             padded = self.tokenizer.pad(batch, padding_side="right", return_tensors="pt")
-            with torch.inference_mode():
+            with torch.inference_mode(), device.mixed_precision():
                 output = self.model(**padded.to(self.model.device))
             stacked = torch.stack([output[name] for name in outputs], 1).float().cpu().numpy()
             results.update(zip(rows, stacked, strict=True))

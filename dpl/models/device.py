@@ -1,0 +1,54 @@
+"""Where networks run, and in what precision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from dpl.errors import DplError
+
+# Not a setting of the run: one made on a GPU must open on a laptop.
+_chosen: ContextVar[str | None] = ContextVar("device", default=None)
+
+
+@contextmanager
+def using(name: str | None) -> Iterator[None]:
+    """Run networks on "cpu", "cuda" or "cuda:N". With None, on a GPU if there is one."""
+    if name is not None:
+        _check(name)
+    token = _chosen.set(name or _chosen.get())
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def current() -> str:
+    import torch
+
+    return _chosen.get() or ("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def precision() -> Any:
+    """bfloat16 where the hardware has it, which is about three times as fast. Emulated, it is slower."""
+    import torch
+
+    if current() == "cpu":
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    else:
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision() -> Any:
+    import torch
+
+    return torch.autocast(current().partition(":")[0], torch.bfloat16, precision() == torch.bfloat16)
+
+
+def _check(name: str) -> None:
+    import torch
+
+    present = ["cpu", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))]
+    if name not in present and f"{name}:0" not in present:
+        raise DplError(f"this machine has no device {name!r}. It has: {', '.join(present)}.")
