@@ -246,19 +246,29 @@ class Run:
 
         return apply(self, corpus, extra)
 
-    def extract(self, document: Any, question: str | None = None, *, options: Sequence[str] = ()) -> Any:
+    def extract(
+        self,
+        document: Any,
+        question: str | None = None,
+        *,
+        options: Sequence[str] = (),
+        held_out: bool = False,
+    ) -> Any:
         """Find evidence with no answer: for a text and a question, or for each question of a corpus.
 
         Returns what a line of labels.jsonl holds, or a list of those. The first call trains the extractor.
+        With `held_out`, this run's own documents get their evidence from extractors that never saw them.
         """
         from dpl.formats import load
+        from dpl.learning.extractor import extract_held_out
 
         if question is not None:
             body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
             asked = {"question": question, "options": list(options)}
-            return self.extract([{**body, "questions": [asked]}])[0]
+            return self.extract([{**body, "questions": [asked]}], held_out=held_out)[0]
         corpus = document if isinstance(document, Corpus) else load(document, language=self.settings.language)
-        pairs = zip(self.extractor.extract(corpus), corpus.questions(), strict=True)
+        labels = extract_held_out(corpus, self) if held_out else self.extractor.extract(corpus)
+        pairs = zip(labels, corpus.questions(), strict=True)
         return [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
 
     def to_pgmpy(self, document_id: str, *, extra: Iterable[Any] = ()) -> Any:

@@ -1,13 +1,15 @@
 """The extractor: the same graph and network, blind to answers, trained on a run's labels."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from dpl.corpus import Corpus, Document, Question
+from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.graph.build import Builder
 from dpl.graph.inference import fit_multipliers
@@ -21,6 +23,9 @@ from dpl.presets import CLASSIFIER, Preset, line_up, presets
 from dpl.records import Model
 from dpl.settings import Settings
 from dpl.survey import learning_sample, survey
+
+if TYPE_CHECKING:
+    from dpl.run import Run
 
 HELD_OUT = (0,)
 PRIOR_SPREAD = 0.5  # Wide: the priors were fitted with answers in sight.
@@ -89,6 +94,29 @@ def train_extractor(corpus: Corpus, labels: Sequence[Label], settings: Settings)
     return Extractor(
         settings, Model(named, screen, screen, sizes, multipliers.tolist(), classifier=kind), network
     )
+
+
+def extract_held_out(corpus: Corpus, run: "Run") -> list[Label]:
+    """Each half of the run's documents gets its evidence from an extractor trained on the other half.
+
+    Documents are matched by text. Those that taught nothing go to the run's own extractor.
+    """
+    taught = {label.document_id for label in run.labels if label.evidence}
+    texts = {document.text for document in run.corpus.documents if document.id in taught}
+    shuffled = sorted(texts, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text))
+    half_of = {text: number % 2 for number, text in enumerate(shuffled)}
+    found: dict[Key, Label] = {}
+    for half in (0, 1, None):
+        documents = tuple(d for d in corpus.documents if half_of.get(d.text) == half and d.questions)
+        if not documents:
+            continue
+        others = {d.id for d in run.corpus.documents if half_of.get(d.text) not in (half, None)}
+        if half is not None and not others:
+            raise DplError("held-out evidence needs a run with evidence in two documents or more.")
+        lessons = [label for label in run.labels if label.document_id in others]
+        extractor = run.extractor if half is None else train_extractor(run.corpus, lessons, run.settings)
+        found |= {label.key: label for label in extractor.extract(Corpus(documents))}
+    return [found[Key(document.id, question.id)] for document, question in corpus.questions()]
 
 
 def _fit(graph: Graph, targets: Tensor, centre: Tensor, spread: Tensor) -> Tensor:
