@@ -1,19 +1,31 @@
-"""The disk cache of votes and model outputs, keyed by content."""
+"""The disk cache of votes and model outputs, keyed by content. It holds bytes, which several runs may share."""
 
-import functools
 import hashlib
 import os
-from collections.abc import Iterable
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
-import diskcache
 import platformdirs
 
+from dpl.errors import DplError
+
+T = TypeVar("T")
+
 SIZE_LIMIT = 8 * 2**30
+_PATIENCE = 120  # Seconds to wait for another run's write.
+# The name carries the format's version. SQLite keeps the other two files beside a database in use.
+_FILES = ("results-1.db", "results-1.db-wal", "results-1.db-shm")
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_of_thread = threading.local()
 
 
 def folder() -> Path:
-    return Path(os.environ.get("DPL_CACHE") or platformdirs.user_cache_dir("dpl"))
+    return Path(os.environ.get("DPL_CACHE") or platformdirs.user_cache_dir("dpl")).expanduser()
 
 
 def digest(*parts: object) -> str:
@@ -21,16 +33,93 @@ def digest(*parts: object) -> str:
 
 
 def read(key: str) -> bytes | None:
-    return _store(folder()).get(key)
+    """None if the entry is absent or damaged."""
+    query = "select cast(value as blob), cast(checksum as integer) from entries where key = ?"
+    value, checksum = _use(lambda database: database.execute(query, [key]).fetchone()) or (None, None)
+    return value if value is not None and checksum == _checksum(key, value) else None
 
 
 def write(entries: Iterable[tuple[str, bytes]]) -> None:
-    store = _store(folder())
-    with store.transact(retry=True):
-        for key, value in entries:
-            store.set(key, value)
+    rows = [(key, value, _checksum(key, value)) for key, value in entries]
+
+    def insert(database: sqlite3.Connection) -> None:
+        with database:
+            database.execute("begin immediate")
+            _make_room(database)
+            database.executemany("replace into entries values (?, ?, ?)", rows)
+
+    _use(insert)
 
 
-@functools.cache
-def _store(path: Path) -> diskcache.Cache:
-    return diskcache.Cache(str(path / "results"), size_limit=SIZE_LIMIT)
+def size() -> int:
+    """Bytes on disk."""
+    return sum(file.stat().st_size for name in _FILES if (file := folder() / name).exists())
+
+
+def clear() -> None:
+    """Delete every entry, and nothing else in the folder. This needs no free space."""
+    _disconnect()
+    for name in _FILES:
+        (folder() / name).unlink(missing_ok=True)
+
+
+def _checksum(key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key.encode()))
+
+
+def _make_room(database: sqlite3.Connection) -> None:
+    """Past the limit, the oldest tenth of the entries goes."""
+    pages, free, page_size = (
+        database.execute(f"pragma {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    if (pages - free) * page_size > SIZE_LIMIT:
+        database.execute(
+            "delete from entries where rowid <= (select (9 * min(rowid) + max(rowid)) / 10 from entries)"
+        )
+
+
+def _use(action: Callable[[sqlite3.Connection], T]) -> T:
+    deadline, is_new = time.monotonic() + _PATIENCE, False
+    while True:
+        try:
+            try:
+                return action(_connection())
+            except sqlite3.Error as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in _DAMAGE and not is_new:
+                    clear()
+                    is_new = True
+                elif code == sqlite3.SQLITE_BUSY and time.monotonic() < deadline:
+                    time.sleep(0.02)
+                else:
+                    raise
+        except (sqlite3.Error, OSError) as error:
+            raise DplError(
+                f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}. If the disk "
+                "is full, free some space (`dpl cache --clear` empties the cache); or set DPL_CACHE to "
+                "another folder."
+            ) from None
+
+
+def _connection() -> sqlite3.Connection:
+    # A connection must cross neither threads nor a fork.
+    owner = os.getpid(), os.environ.get("DPL_CACHE")
+    if getattr(_of_thread, "owner", None) != owner:
+        folder().mkdir(parents=True, exist_ok=True)
+        _of_thread.owner = None
+        database = _of_thread.database = sqlite3.connect(folder() / _FILES[0], isolation_level=None)
+        database.execute("pragma journal_mode = wal")
+        database.execute("pragma synchronous = normal")
+        database.execute("pragma journal_size_limit = 16000000")
+        database.execute(
+            "create table if not exists entries (key text primary key, value blob, checksum integer)"
+        )
+        _of_thread.owner = owner
+    return _of_thread.database
+
+
+def _disconnect() -> None:
+    if database := vars(_of_thread).pop("database", None):
+        database.close()
+    _of_thread.owner = None

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dpl.cli import conceptnet, demo, inspecting, labelling, results
+from dpl.cli import cache, conceptnet, demo, inspecting, labelling, results
 from dpl.cli.terminal import complain, quiet_libraries, say
 from dpl.errors import DplError
 
@@ -30,6 +30,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "review": results.review,
     "export": results.export,
     "conceptnet": conceptnet.set_up,
+    "cache": cache.show_or_clear,
 }
 # A pack adds commands by name, and cannot replace ours.
 for entry_point in metadata.entry_points(group="dpl.commands"):
