@@ -14,6 +14,8 @@ Status = Literal["learned", "prior", "inverted", "redundant", "rare"]
 
 FEWEST_QUESTIONS = 30
 FEWEST_VARYING = 10
+DEPENDENT = 0.1  # As odds. Less dependence than this is mostly noise.
+DISCOUNT = 0.75  # With 1, each of two look-alikes would give way to the other entirely.
 COPY = 0.95  # The correlation from which two features count as one.
 # Prior scales, in log-odds per standard deviation of the feature.
 CALIBRATED_SCALE, STATED_SCALE = 0.08, 0.25
@@ -29,7 +31,7 @@ class Belief:
     scale: float
     calibrated: bool
     rare: bool = False
-    likeness: float = 1.0  # About how many features say what this one says, itself included.
+    redundant: bool = False
     lowered: bool = False
     copy_of: int | None = None
     share: float = 1.0  # Among copies, this one's part of the weight that is learned for the first.
@@ -37,6 +39,12 @@ class Belief:
     @property
     def learnable(self) -> bool:
         return not self.rare and self.copy_of is None
+
+    def discounted(self, odds: float) -> "Belief":
+        """A stated prior speaks of the function alone, so it shrinks as others explain the function."""
+        if self.calibrated or odds < DEPENDENT:
+            return self
+        return replace(self, centre=self.centre / (1 + odds) ** DISCOUNT, lowered=True, redundant=odds > 1)
 
     def limited_to(self, low: float, high: float) -> "Belief":
         """Dependence flatters a function, so a stated prior cannot stand beyond its plain agreement."""
@@ -57,7 +65,7 @@ class Belief:
                 "rare"
                 if self.rare
                 else "redundant"
-                if self.likeness > 1
+                if self.redundant
                 else "learned"
                 if self.lowered
                 else "prior"
@@ -73,7 +81,7 @@ class Belief:
         weight, (low, high) = float(mass @ grid), np.interp([0.05, 0.95], mass.cumsum(), grid)
         inverted = high < 0 <= self.centre or self.centre < 0 < low
         return Estimate(
-            weight, low, high, "inverted" if inverted else "redundant" if self.likeness > 1 else "learned"
+            weight, low, high, "inverted" if inverted else "redundant" if self.redundant else "learned"
         )
 
     def log_joint(self, weight: np.ndarray, credit: Credit) -> np.ndarray:
@@ -103,7 +111,7 @@ class Estimate:
 
 
 def form_beliefs(lineup: Lineup, rows: Rows, columns: range) -> list[Belief]:
-    """For the features of one table. Copies share one weight, and look-alike functions divide their priors."""
+    """For the features of one table. Copies share one weight."""
     names = [lineup.names[column] for column in columns]
     priors = np.array([lineup.priors[name] for name in names])
     calibrated = np.array([name in lineup.calibrated for name in names], bool)
@@ -111,7 +119,6 @@ def form_beliefs(lineup: Lineup, rows: Rows, columns: range) -> list[Belief]:
     varying = np.array([rows.questions_varying(column) for column in columns])
     rare = (varying < FEWEST_VARYING) | (rows.question_count < FEWEST_QUESTIONS)
     leaders = _leaders(np.abs(correlation), rare, calibrated, [name in lineup.built_in for name in names])
-    distinct = (leaders == np.arange(len(names))) & ~rare
     beliefs = []
     for k, leader in enumerate(leaders):
         # A sparse feature's spread is tiny, which would make its prior absurdly wide.
@@ -129,14 +136,9 @@ def form_beliefs(lineup: Lineup, rows: Rows, columns: range) -> list[Belief]:
                 if spread[leader]
                 else np.ones(len(names))
             )
-            likeness = np.square(correlation[leader, distinct & (np.abs(correlation[leader]) > 0.3)]).sum()
-            if likeness < 2 or rare[leader] or names[leader] not in lineup.unary_names:
-                likeness = 1.0
-            centre = (priors * worth)[members].mean() / likeness
+            centre = (priors * worth)[members].mean()
             scale = max(STATED_SCALE / unit, abs(centre) / 4)
-            belief = Belief(
-                centre, scale, calibrated=False, likeness=likeness, share=1 / worth[k] / len(members)
-            )
+            belief = Belief(centre, scale, calibrated=False, share=1 / worth[k] / len(members))
         beliefs.append(replace(belief, rare=bool(rare[k]), copy_of=None if k == leader else columns[leader]))
     return beliefs
 

@@ -42,15 +42,13 @@ def dependence(rows: Rows, column: int, cavity: np.ndarray, some: np.ndarray, mo
     return max(before - after, 0) / max(after, 1e-9 * rows.spread[column] ** 2)
 
 
-def possible_bias(rows: Rows, column: int, odds: float, is_built_in: bool) -> float:
-    """How far the estimate may be off, in the weight's own units.
+def possible_bias(odds: float, is_built_in: bool) -> float:
+    """How far the estimate may be off, in log-odds per standard deviation of the feature.
 
     A feature that follows the built-in signals beyond what the label explains also follows them in ways that
     linear controls miss, and that looks like agreement with the label. The visible part bounds the hidden one.
     """
-    return float(
-        np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in) / rows.spread[column]
-    )
+    return float(np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in))
 
 
 def plain_agreement(rows: Rows, column: int, cavity: np.ndarray) -> tuple[float, float]:
@@ -62,7 +60,7 @@ def plain_agreement(rows: Rows, column: int, cavity: np.ndarray) -> tuple[float,
     return float(slope / noise - 2 * error), float(slope / noise + 2 * error)
 
 
-def credit(rows: Rows, column: int, cavity: np.ndarray, others: np.ndarray, bias: float) -> Credit:
+def credit(rows: Rows, column: int, cavity: np.ndarray, others: np.ndarray, doubt: float) -> Credit:
     """Maximise Σ log Σ_y cavity(y) p(value | y, others), where p ∝ exp(base[value] + value (β y + θ·others)).
 
     `cavity` is each row's probability of being the evidence, with this feature left out of the graph.
@@ -106,7 +104,10 @@ def credit(rows: Rows, column: int, cavity: np.ndarray, others: np.ndarray, bias
     # A question's rows are not independent, so the error is the larger of the plain and the clustered one.
     influence = np.linalg.inv(gradients @ gradients.T + ridge)[0]
     variance = max(influence[0], np.square(rows.sum_by_question(influence @ gradients)).sum())
-    return Credit(float(point[0] / unit), float(np.sqrt(variance) / unit), bias, value)
+    estimate = float(point[0] / unit)
+    # A feature that nearly decides the others' verdict earns a huge estimate, so the doubt grows with it.
+    bias = doubt * max(1 / rows.spread[column], 2 * abs(estimate))
+    return Credit(estimate, float(np.sqrt(variance) / unit), float(bias), value)
 
 
 def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -156,7 +156,6 @@ class _Problem:
             if k in self.functions:
                 rows, cavity = candidates, (sets @ self.graph.subsets.members)[candidates.at].double().numpy()
                 built_in = np.r_[self.built_in, len(beliefs) : rows.values.shape[1]]
-                belief = belief.limited_to(*plain_agreement(rows, k, cavity))
             else:
                 rows = set_rows(self.graph, posterior.messages, sets)
                 cavity, built_in = sets[rows.at].double().numpy(), self.built_in
@@ -164,12 +163,16 @@ class _Problem:
                 return belief, None
             others = np.setdiff1d(np.arange(rows.values.shape[1]), [k, *copies])
             added = np.setdiff1d(others, built_in)
+            if k in self.functions and not belief.calibrated:
+                belief = belief.discounted(dependence(rows, k, cavity, others[:0], others))
+                belief = belief.limited_to(*plain_agreement(rows, k, cavity))
             odds = dependence(rows, k, cavity, added, others)
-            bias = possible_bias(rows, k, odds, k in built_in)
+            doubt = possible_bias(odds, k in built_in)
+            bias = doubt / rows.spread[k]
             if belief.calibrated and bias > VAGUEST * belief.scale:
                 self._unidentified.add(k)
                 return belief, None
-            return belief, credit(rows, k, cavity, added if odds < INDEPENDENT else others, bias)
+            return belief, credit(rows, k, cavity, added if odds < INDEPENDENT else others, doubt)
 
         return [weigh_one(k, belief) for k, belief in enumerate(beliefs)]
 
