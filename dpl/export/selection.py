@@ -78,7 +78,7 @@ def select(
         raise DplError(f"Unknown unit {unit!r}. Use sentence or passage.")
     if not 0 <= min_confidence <= 1:
         raise DplError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
-    questions = {Key(d.id, q.id): (d, q) for d, q in corpus.questions()}
+    questions = {Key(d.id, q.id): (d, q) for d in corpus.documents for q in d.questions}
     for label in labels:
         if label.key not in questions or len(label.probabilities) != len(questions[label.key][0].sentences):
             raise DplError(f"The label for {tuple(label.key)} was made for another corpus.")

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import as_cell, write_json, write_jsonl
 from dpl.formats import files
+from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import plain
 from dpl.formats.files import File
-from dpl.formats.layouts import collect
 
 _ADDED = ("evidence_text", "evidence_probabilities")
 
@@ -32,19 +33,7 @@ def write(
             )
         if moved := [name for name in source if not Path(name).exists()]:
             raise DplError(f"The input {moved[0]} is no longer there. Say where it is now with --source.")
-    inputs = list(files.read(source, columns := check(columns)))
-    collection = collect(inputs, columns)
-    items = {item.label.key: item for item in selection.items}
-    for key, item in items.items():
-        if key not in collection.questions or not _is_same(
-            collection.documents[key.document_id], item.document
-        ):
-            raise DplError(
-                f"{inputs[0].source or inputs[0].name} is not the data that was labelled: question "
-                f"{key.question_id!r} or its document is missing or changed. Give that data with --source."
-            )
-    for key, question in collection.questions.items():
-        _fill(question, collection.documents[key.document_id], items.get(key), selection.soft)
+    inputs = _filled(selection, source, check(columns))
     if len(inputs) == 1 and inputs[0].member is None:
         with new_file(path) as draft:
             _write_file(inputs[0], draft)
@@ -59,7 +48,32 @@ def write(
                     raise DplError(f"Two inputs are named {target.name}, so they cannot go in one folder.")
                 target.parent.mkdir(parents=True, exist_ok=True)
                 _write_file(file, target)
-    return len(items)
+    return len(selection.items)
+
+
+def _filled(selection: Selection, source: Any, columns: Columns) -> list[File]:
+    """The input's files in memory, with the labels in their records. Skipped records are left out."""
+    skip_bad = bool(selection.corpus.skipped)
+    collector = Collector(selection.corpus.language, columns, require_answers=skip_bad, skip_bad=skip_bad)
+    unplaced, inputs = {item.label.key: item for item in selection.items}, []
+    for file in collector.open(source):
+        records = []
+        for place, record, questions in collector.adding(file):
+            records.append((place, record))
+            for key, draft, question in questions:
+                is_same = key in unplaced and _is_same(draft, unplaced[key].document)
+                _fill(question, draft, unplaced.pop(key) if is_same else None, selection.soft)
+        if records and file.kind == "parquet":
+            file.root = file.root.read().take([int(place.rpartition(" ")[2]) - 1 for place, _ in records])
+        if records:
+            inputs.append(replace(file, records=records))
+    if unplaced:
+        raise DplError(
+            f"{inputs[0].source or inputs[0].name if inputs else source} is not the data that was labelled: "
+            f"question {next(iter(unplaced)).question_id!r} or its document is missing or changed. "
+            "Give that data with --source."
+        )
+    return inputs
 
 
 def _is_same(draft: Draft, document: Document) -> bool:
@@ -95,16 +109,16 @@ def _joined(inputs: Sequence[File]) -> File:
     first, records = inputs[0], [record for file in inputs for record in file.records]
     if first.kind == "parquet" or any(file.kind != first.kind for file in inputs):
         raise DplError("These inputs cannot be joined in one file. Name a folder, with no suffix, to write.")
-    root: Any = [record for _, record in records]
-    if isinstance(first.root, dict) and "data" in first.root:
-        root = first.root | {"data": root}
+    root = first.root if files.wrapped(first.root) is not None else None
     return File(first.name, first.kind, records, root, first.separator)
 
 
 def _write_file(file: File, path: Path) -> None:
     rows = [record for _, record in file.records]
-    if file.kind == "json":
-        write_json(file.root, path)
+    if files.wrapped(file.root) is not None:
+        write_json(file.root | {"data": rows}, path)
+    elif file.kind == "json":
+        write_json(rows if file.root is None else file.root, path)
     elif file.kind == "jsonl":
         write_jsonl(rows, path)
     elif file.kind == "parquet":

@@ -1,44 +1,29 @@
-"""Turn drafts into a corpus: split sentences, fix their offsets and place the gold."""
+"""Turn a draft into a document: split sentences, fix their offsets and place the gold."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from typing import Any
 
-from dpl.corpus import Corpus, Document, Paragraph, Question, Sentence
+from dpl.corpus import Document, Paragraph, Sentence
 from dpl.errors import DplError
+from dpl.formats import limits
 from dpl.formats.drafts import Draft, Passage
-from dpl.formats.fields import at, show
-from dpl.formats.layouts import Collection
+from dpl.formats.fields import show
 from dpl.formats.sentences import split
 
 
-def assemble(collection: Collection, language: str) -> Corpus:
-    questions = defaultdict(list)
-    for key, q in collection.questions.items():
-        questions[key.document_id].append(
-            Question(key.question_id, q.text, q.answers, q.aliases, q.options, q.meta)
-        )
-    documents = {}
-    for id, draft in collection.documents.items():
-        if id in questions:
-            with at(draft.place):
-                documents[id] = _document(id, draft, tuple(questions[id]), language)
-    gold = {}
-    for key, question in collection.questions.items():
-        if question.evidence is not None:
-            with at(question.place):
-                gold[key] = locate(question.evidence, documents[key.document_id])
-    sources = tuple(collection.sources.values())
-    return Corpus(tuple(documents.values()), gold, language, sources, tuple(collection.questions))
-
-
-def _document(id: str, draft: Draft, questions: tuple[Question, ...], language: str) -> Document:
+def assemble(id: str, draft: Draft, language: str) -> Document:
+    """The document, as yet without its questions."""
     text, offset = draft.text, 0
+    limits.check(
+        len(text), limits.DOCUMENT_CHARACTERS, "the document", "characters", "Split it into several."
+    )
     sentences: list[Sentence] = []
     paragraphs: list[Paragraph] = []
     for number, passage in enumerate(draft.passages):
-        first = len(sentences)
-        for index, (start, end) in enumerate(_spans(passage, language)):
+        first, spans = len(sentences), _spans(passage, language)
+        limits.check_document(first + len(spans), 0)
+        for index, (start, end) in enumerate(spans):
             start, end = offset + start, offset + end
             meta = passage.sentence_meta[index] if passage.sentence_meta else {}
             sentences.append(Sentence(text[start:end], start, end, number, meta))
@@ -46,7 +31,12 @@ def _document(id: str, draft: Draft, questions: tuple[Question, ...], language: 
         offset += len(passage.content) + len("\n\n")
     if not sentences:
         raise DplError("the document has no sentences.")
-    return Document(id, text, tuple(sentences), tuple(paragraphs), questions, draft.meta)
+    longest = max(sentences, key=lambda sentence: len(sentence.text)).text
+    remedy = "Split it, and give the parts as `sentences`."
+    limits.check(
+        len(longest), limits.SENTENCE_CHARACTERS, f"the sentence {show(longest)}", "characters", remedy
+    )
+    return Document(id, text, tuple(sentences), tuple(paragraphs), (), draft.meta)
 
 
 def _spans(passage: Passage, language: str) -> list[tuple[int, int]]:
@@ -90,7 +80,12 @@ def _locate(item: Any, document: Document) -> list[int]:
 
 
 def _touched(start: int, end: int, document: Document) -> list[int]:
-    return [i for i, s in enumerate(document.sentences) if max(s.start, start) < min(s.end, end)]
+    sentences = document.sentences
+    first, last = (
+        bisect_right(sentences, start, key=lambda s: s.end),
+        bisect_left(sentences, end, key=lambda s: s.start),
+    )
+    return [index for index in range(first, last) if sentences[index].text]
 
 
 def _quoted(quote: str, document: Document) -> list[int]:

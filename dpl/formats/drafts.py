@@ -6,6 +6,7 @@ from typing import Any
 
 from dpl.corpus import Document
 from dpl.errors import DplError
+from dpl.formats import limits
 
 
 @dataclass
@@ -41,11 +42,14 @@ class QuestionDraft:
     encode: Callable[[Document, tuple[int, ...]], Any] | None = None
     # Where `record` serves several questions, this one's position in its lists.
     position: int | None = None
-    place: str = ""
 
     def __post_init__(self) -> None:
         if not self.text.strip():
             raise DplError("the question is empty.")
+        longest = max(map(len, (self.text, *(self.answers or ()), *self.aliases, *self.options)))
+        limits.check(
+            longest, limits.SENTENCE_CHARACTERS, "the question or an answer", "characters", "Shorten it."
+        )
         if self.answers is not None:
             self.answers = tuple(answer for answer in self.answers if answer.strip())
         self.aliases = tuple(
@@ -64,7 +68,6 @@ class Draft:
     id: str | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     shared: bool = False
-    place: str = ""
 
     def __post_init__(self) -> None:
         if not self.text.strip():

@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Any
 
 from dpl.errors import DplError
+from dpl.formats import limits
 
 # Fields that give away where the evidence is. A name such as `evidence_score` is the user's own signal.
 _REVEALS_GOLD = re.compile(
@@ -37,7 +38,7 @@ def at(place: str) -> Iterator[None]:
     except DplError as error:
         raise DplError(f"{place}: {error}") from None
     except RecursionError:
-        raise DplError(f"{place}: the data is nested too deeply.") from None
+        raise DplError(f"{place}: {limits.too_deep()}") from None
 
 
 @lru_cache(maxsize=4096)
@@ -130,7 +131,8 @@ def list_cell(value: Any) -> Any:
     if not isinstance(value, str) or (cell := value.strip())[:1] + cell[-1:] not in ("[]", "{}"):
         return value
     try:
-        return json.loads(cell)
+        limits.check_nesting(parsed := json.loads(cell))
+        return parsed
     except ValueError:
         pass
     # NumPy writes array(…, dtype=…), and leaves out commas: Python would join ['a' 'b'] into one string.

@@ -1,167 +1,227 @@
-"""Open files, folders, archives and objects in memory, and give their records with the place of each."""
+"""Open files, folders, archives and objects in memory, and give their records one at a time."""
 
-import gzip
+import csv
 import io
-import json
+import lzma
 import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from os import PathLike
-from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from pathlib import Path
+from typing import IO, Any, Literal
 
 from dpl.errors import DplError
-from dpl.formats import delimited
+from dpl.formats import archives, delimited
 from dpl.formats.columns import Columns
 from dpl.formats.fields import at, plain, show
+from dpl.formats.json_values import Scanner
 
-_NOT_DATA = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|(^|/)(readme|licen[cs]e)[^/]*$|\.md$", re.IGNORECASE)
-_BLANK = re.compile(r"[\s\ufeff]*")
+# Told of a record that cannot be read. If it returns, reading goes on with the next.
+Reject = Callable[[DplError], None]
+Records = Iterable[tuple[str, Any]]  # Each with its place.
+
+_UNREADABLE = (
+    *(OSError, EOFError, RuntimeError, csv.Error),
+    *(zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
+)
+_HEAD = 4096
+_ROWS_AT_ONCE = 128
 
 
 @dataclass
 class File:
-    """The records of one file. `root` holds the same objects, in the shape that the file has."""
+    """One file, whose `records` can be read once, and only until the next file is opened."""
 
     name: str
     kind: Literal["json", "jsonl", "csv", "parquet"]
-    records: list[tuple[str, Any]]
+    records: Records
+    # The object that a JSON file holds, unless it is an array; or the ParquetFile.
     root: Any = None
     separator: str = ","
     # The path that the user gave, and this file's name within it if that is a folder or an archive.
     source: Path | None = field(default=None, kw_only=True)
     member: str | None = field(default=None, kw_only=True)
 
+    def first(self) -> Any:
+        """The first record, which stays among `records`; or None."""
+        start = list(islice(rest := iter(self.records), 1))
+        self.records = chain(start, rest)
+        return start[0][1] if start else None
 
-def read(source: Any, columns: Columns) -> Iterator[File]:
+
+def refuse(error: DplError) -> None:
+    raise error from None
+
+
+def read(source: Any, columns: Columns, reject: Reject = refuse) -> Iterator[File]:
     if isinstance(source, str | PathLike):
-        yield from _read_path(Path(source).expanduser(), columns)
+        yield from _read_path(Path(source).expanduser(), columns, reject)
     elif isinstance(source, list | tuple) and source and all(isinstance(s, str | PathLike) for s in source):
         for path in source:
-            yield from read(path, columns)
+            yield from read(path, columns, reject)
     else:
-        yield _read_object(source)
+        yield _read_object(source, reject)
 
 
-def _read_object(source: Any) -> File:
+def wrapped(root: Any) -> list[Any] | None:
+    """The records of a file shaped {"data": [...]}."""
+    data = root.get("data") if isinstance(root, dict) else None
+    return data if isinstance(data, list) and not {"question", "questions"} & root.keys() else None
+
+
+def _read_object(source: Any, reject: Reject) -> File:
     name = type(source).__name__
     if name.endswith("DatasetDict"):
         splits = list(source)
         raise DplError(f"A {name} holds several splits ({', '.join(splits)}). Pass one: data[{splits[0]!r}].")
     if hasattr(source, "iloc") and hasattr(source, "columns"):
-        table = source.reset_index() if all(source.index.names) else source
-        source = table.astype(object).where(table.notna(), None).to_dict("records")
+        source = _frame_rows(source.reset_index() if all(source.index.names) else source)
     elif hasattr(source, "with_format"):
         source = source.with_format(None)
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise DplError(f"Cannot load {show(source)}. Give a path, a DataFrame, a Dataset or a list of dicts.")
-    with at(name):
-        root = plain(source if isinstance(source, Mapping) else list(source))
-    return File(name, "jsonl", _records(name, root))
+    if isinstance(source, Mapping):
+        with at(name):
+            return File(name, "jsonl", _records(name, plain(source)))
+    return File(name, "jsonl", _plain_records(f"{name}, record", source, reject))
 
 
-def _read_path(path: Path, columns: Columns) -> Iterator[File]:
+def _frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(frame), 8 * _ROWS_AT_ONCE):
+        part = frame.iloc[start : start + 8 * _ROWS_AT_ONCE]
+        yield from part.astype(object).where(part.notna(), None).to_dict("records")
+
+
+def _plain_records(noun: str, items: Iterable[Any], reject: Reject) -> Records:
+    for number, item in enumerate(items, 1):
+        try:
+            with at(place := f"{noun} {number}"):
+                record = plain(item)
+        except DplError as error:
+            reject(error)
+        else:
+            yield place, record
+
+
+def _read_path(path: Path, columns: Columns, reject: Reject) -> Iterator[File]:
     try:
-        for member, content in _contents(path):
-            file = _parse(str(path / member if member else path), content, columns)
-            file.source, file.member = path, member
-            yield file
+        for member, stream in archives.contents(path):
+            name, file = f"{path}/{member}" if member else str(path), None
+            # In a folder or an archive, a file that cannot be read is one more bad record.
+            with _reading(name, stream, give_up := reject if member else refuse):
+                file = _parse(name, stream, columns, reject)
+            if file:
+                file.records = _guarded(file.records, _reading(name, stream, give_up))
+                file.source, file.member = path, member
+                yield file
     except FileNotFoundError as error:
         raise DplError(
             f"{show(str(path)) if len(str(path)) > 250 else error.filename}: no such file."
         ) from None
-    except (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
-        raise DplError(f"{path}: cannot be read: {cause}.") from None
+    except (*_UNREADABLE, ValueError) as error:
+        raise _unreadable(str(path), error) from None
 
 
-def _contents(path: Path) -> list[tuple[str | None, bytes]]:
-    if path.is_dir():
-        paths = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-        members = {name: file.read_bytes() for name, file in paths.items() if not _NOT_DATA.search(name)}
-    elif (content := path.read_bytes()).startswith(b"PK\x03\x04"):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
-                raise DplError(f"{path}: this is an office document. Save it as CSV (UTF-8).")
-            members = {item.filename: archive.read(item) for item in archive.infolist() if not item.is_dir()}
-    elif tarfile.is_tarfile(io.BytesIO(content)):
-        with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-            members = {m.name: f.read() for m in tar if m.isfile() and (f := tar.extractfile(m))}
-    else:
-        return [(None, gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)]
-    names = sorted(name for name in members if not _NOT_DATA.search(name))
-    if not names:
-        raise DplError(f"{path}: holds no data files.")
-    return [(_relative(name), members[name]) for name in names]
+def _guarded(records: Records, guard: Any) -> Records:
+    with guard:
+        yield from records
 
 
-def _relative(name: str) -> str:
-    """A member's name, made safe to write under a folder."""
-    parts = PurePosixPath(name.replace("\\", "/").replace(":", "_")).parts
-    return "/".join(part for part in parts if part.strip("/."))
-
-
-def _parse(name: str, content: bytes, columns: Columns) -> File:
-    if content.startswith(b"PAR1"):
-        return _parse_parquet(name, content)
+@contextmanager
+def _reading(name: str, stream: IO[bytes], give_up: Reject) -> Iterator[None]:
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise DplError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    if not text.strip():
+        yield
+    except DplError as error:
+        give_up(error)
+    except UnicodeDecodeError:
+        line = _first_undecodable(stream)
+        give_up(DplError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."))
+    except _UNREADABLE as error:
+        give_up(_unreadable(name, error))
+
+
+def _unreadable(name: str, error: Exception) -> DplError:
+    cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or "it ends too soon"
+    return DplError(f"{name}: cannot be read: {cause}.")
+
+
+def _first_undecodable(stream: IO[bytes]) -> int:
+    stream.seek(0)
+    for number, line in enumerate(stream, 1):
+        try:
+            line.decode()
+        except UnicodeDecodeError:
+            return number
+    return 1
+
+
+class _Text(io.TextIOWrapper):
+    def close(self) -> None:
+        """Leave the stream to whoever opened it."""
+
+
+def _parse(name: str, stream: Any, columns: Columns, reject: Reject) -> File:
+    stream.seek(0)
+    magic = stream.read(8)
+    stream.seek(0)
+    if magic.startswith(b"PAR1"):
+        return _parse_parquet(name, stream, reject)
+    if archives.is_packed(magic):
+        raise DplError(f"{name}: an archive within a folder or an archive is not opened. Name it by itself.")
+    text = _Text(stream, "utf-8-sig", newline="")
+    while (head := text.read(_HEAD)).isspace():
+        pass
+    head = (head + text.read(_HEAD)).lstrip()
+    text.seek(0)
+    if not head:
         raise DplError(f"{name}: the file is empty.")
-    if re.match(r'\s*(\{|\[\s*([\[\]{"]|$))', text):
-        return _parse_json(name, text)
-    if re.match(r"\s*(```|//|/\*|#).*\s+(\{|\[\s*[\[{])", text):
+    if re.match(r'\{|\[\s*([\[\]{"]|$)', head):
+        return _parse_json(name, text, reject)
+    if re.match(r"(```|//|/\*|#).*\s+(\{|\[\s*[\[{])", head[:1000]):
         raise DplError(f"{name}, line 1: JSON cannot have a comment or a code fence. Remove it.")
-    separator, rows = delimited.parse(name, text, columns)
+    separator, rows = delimited.parse(name, text, columns, reject)
     return File(name, "csv", rows, separator=separator)
 
 
-def _parse_parquet(name: str, content: bytes) -> File:
+def _parse_parquet(name: str, stream: IO[bytes], reject: Reject) -> File:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
-        table = pq.ParquetFile(io.BytesIO(content)).read()
-    except (pa.ArrowException, OSError) as error:
-        raise DplError(f"{name}: broken Parquet: {str(error).splitlines()[0]}") from None
-    rows = [(f"{name}, row {number}", plain(row)) for number, row in enumerate(table.to_pylist(), 1)]
-    return File(name, "parquet", rows, root=table)
+    @contextmanager
+    def checked() -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+            cause = str(error).partition("\n")[0]
+            raise DplError(f"{name}: broken Parquet: {cause}") from None
+
+    with checked():
+        table = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+        batches = table.iter_batches(_ROWS_AT_ONCE, use_threads=False)
+    rows = (row for batch in batches for row in batch.to_pylist())
+    return File(name, "parquet", _guarded(_plain_records(f"{name}, row", rows, reject), checked()), table)
 
 
-def _parse_json(name: str, text: str) -> File:
-    """One JSON value, or several in a row, which covers JSON Lines."""
-    decoder, values = json.JSONDecoder(), []
-    line, previous, end = 1, 0, 0
-    while (start := end + len(_BLANK.match(text, end)[0])) < len(text):  # type: ignore[index]
-        line, previous = line + text.count("\n", previous, start), start
-        with at(f"{name}, line {line}"):
-            try:
-                value, end = decoder.raw_decode(text, start)
-            except ValueError as error:
-                raise DplError(f"broken JSON: {error}.") from None
-        values.append((f"{name}, line {line}", value))
-    root = values[0][1]
-    if len(values) > 1:
-        return File(name, "jsonl", values)
-    if isinstance(root, dict) and _wrapped(root) is None and "\n" not in text.strip():
-        return File(name, "jsonl", values)
-    return File(name, "json", _records(name, root), root=root)
+def _parse_json(name: str, text: IO[str], reject: Reject) -> File:
+    """An array, one object, or several values in a row, which covers JSON Lines."""
+    scanner = Scanner(name, text)
+    if scanner.is_one_array():
+        return File(name, "json", scanner.items())
+    first_line, values = scanner.line, scanner.values(reject)
+    start = list(islice(values, 1))
+    is_one_line = scanner.line == first_line
+    root = start[0][1] if start and not scanner.peek() else None
+    if wrapped(root) is not None or (isinstance(root, dict) and not is_one_line):
+        return File(name, "json", _records(name, root), root)
+    return File(name, "jsonl", chain(start, values))
 
 
-def _wrapped(root: dict[str, Any]) -> list[Any] | None:
-    """The records of a file shaped {"data": [...]}."""
-    data = root.get("data")
-    return data if isinstance(data, list) and not {"question", "questions"} & root.keys() else None
-
-
-def _records(name: str, root: Any) -> list[tuple[str, Any]]:
-    items = _wrapped(root) if isinstance(root, dict) else root
-    if items is None:
+def _records(name: str, root: dict[str, Any]) -> Records:
+    if (items := wrapped(root)) is None:
         return [(name, root)]
-    return [(f"{name}, record {number}", item) for number, item in enumerate(items, 1)]
+    return ((f"{name}, record {number}", item) for number, item in enumerate(items, 1))

@@ -9,10 +9,10 @@ from typing import Any
 from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.formats import files, label_studio
-from dpl.formats.assembly import assemble, locate
+from dpl.formats.assembly import locate
+from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check, find
 from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, plain, show
-from dpl.formats.layouts import collect
 
 _YES = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}
 _NO = {"", "0", "0.0", "n", "no", "false", "-"}
@@ -104,10 +104,10 @@ class _Reader:
             raise DplError(f"question {key.question_id!r} is given twice, with different evidence.")
 
     def add_files(self, sources: Iterable[files.File], columns: Columns) -> None:
-        inputs, names = [], []
+        inputs, names = Collector(self.language, columns), []
         for file in sources:
             names.append(str(file.source or file.name))
-            first = file.records[0][1] if file.records else None
+            first = file.first()
             if is_review(first):
                 self.add_review(file)
             elif label_studio.matches(first) or is_label(first):
@@ -115,11 +115,9 @@ class _Reader:
                     with at(place):
                         (self.add_task if label_studio.matches(record) else self.add_label)(record)
             else:
-                inputs.append(file)
-        if inputs:
-            collection = collect(inputs, columns)
-            places = {key: question.place for key, question in collection.questions.items()}
-            self.add_corpus(assemble(collection, self.language), places)
+                inputs.add(file)
+        if inputs.places:
+            self.add_corpus(inputs.corpus(), inputs.places)
         if not self.gold:
             raise DplError(f"{', '.join(dict.fromkeys(names))}: no question has gold evidence.")
 
@@ -178,6 +176,8 @@ class _Reader:
         marked: dict[Key, set[int]] = {}
         for place, record in file.records:
             with at(place):
+                if not is_review(record):
+                    raise DplError(f"expected a row with `key` and `sentence_index`, not {show(record)}.")
                 row = {
                     normal(name): "" if cell is None else str(cell).strip() for name, cell in record.items()
                 }

@@ -1,7 +1,6 @@
 """dpl's own layout, a document a record, and the form in which a run stores its documents."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from dpl.corpus import Document, Paragraph, Question, Sentence
@@ -48,7 +47,9 @@ def to_record(document: Document) -> dict[str, Any]:
     return {
         "id": document.id,
         "text": document.text,
-        "sentences": [[s.start, s.end, s.paragraph, plain(s.meta)] for s in document.sentences],
+        "sentences": [
+            [s.start, s.end, s.paragraph, plain(s.meta) if s.meta else {}] for s in document.sentences
+        ],
         "paragraphs": [
             {
                 "sentences": [p.sentences.start, p.sentences.stop],
@@ -58,8 +59,19 @@ def to_record(document: Document) -> dict[str, Any]:
             }
             for p in document.paragraphs
         ],
-        "questions": [plain(asdict(question)) for question in document.questions],
+        "questions": list(map(question_record, document.questions)),
         "meta": plain(document.meta),
+    }
+
+
+def question_record(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "text": question.text,
+        "answers": None if question.answers is None else list(question.answers),
+        "aliases": list(question.aliases),
+        "options": list(question.options),
+        "meta": plain(question.meta) if question.meta else {},
     }
 
 

@@ -1,0 +1,89 @@
+"""Documents that wait in a temporary file, so that a large corpus costs little memory."""
+
+import json
+import os
+import threading
+import weakref
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import IO, Any, overload
+
+from dpl.corpus import Document, Question
+from dpl.formats import native, temporary
+
+IN_MEMORY = 8 * 2**20  # Bytes of JSON. A smaller corpus never touches the disk.
+
+
+class Spool(Sequence[Document]):
+    """A document is one entry of JSON, with another for each later row that asks about it."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+        self._written, self._unwritten = 0, bytearray()
+        self._bounds = array("q", [0])  # Entry n is the bytes from bounds[n] to bounds[n + 1].
+        self._entries = array("q")  # Each document's first.
+        self._later_entries: dict[int, list[int]] = {}
+        self._seeking = threading.Lock()
+
+    def add(self, document: Document) -> None:
+        self._entries.append(self._put(native.to_record(document)))
+
+    def add_questions(self, position: int, questions: Sequence[Question]) -> None:
+        entry = self._put(list(map(native.question_record, questions)))
+        self._later_entries.setdefault(position, []).append(entry)
+
+    def without_questions(self, position: int) -> Document:
+        return native.from_record(self._get(self._entries[position]) | {"questions": []})
+
+    def finished(self) -> Sequence[Document]:
+        return tuple(self) if self._file is None else self
+
+    @overload
+    def __getitem__(self, index: int) -> Document: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Document, ...]: ...
+    def __getitem__(self, index: int | slice) -> Document | tuple[Document, ...]:
+        positions = range(len(self))[index]
+        return (
+            tuple(map(self._document, positions))
+            if isinstance(positions, range)
+            else self._document(positions)
+        )
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(self._document, range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, or another process, gets the documents themselves."""
+        return tuple, (list(self),)
+
+    def _document(self, position: int) -> Document:
+        record = self._get(self._entries[position])
+        for entry in self._later_entries.get(position, ()):
+            record["questions"] += self._get(entry)
+        return native.from_record(record)
+
+    def _put(self, value: Any) -> int:
+        self._unwritten += json.dumps(value, separators=(",", ":")).encode()
+        self._bounds.append(self._written + len(self._unwritten))
+        if len(self._unwritten) > IN_MEMORY:
+            if self._file is None:
+                self._file = temporary.new_file()
+                weakref.finalize(self, self._file.close)
+            self._file.seek(self._written)
+            temporary.append(self._file, self._unwritten)
+            self._written, self._unwritten = self._bounds[-1], bytearray()
+        return len(self._bounds) - 2
+
+    def _get(self, entry: int) -> Any:
+        start, end = self._bounds[entry : entry + 2]
+        if self._file is None or start >= self._written:
+            return json.loads(self._unwritten[start - self._written : end - self._written])
+        if hasattr(os, "pread"):  # Forked processes share a file's position. Windows has neither.
+            return json.loads(os.pread(self._file.fileno(), end - start, start))
+        with self._seeking:
+            self._file.seek(start)
+            return json.loads(self._file.read(end - start))
