@@ -54,6 +54,7 @@ def save_run(run: Run, folder: Path, overwrite: bool) -> None:
         "settings": asdict(run.settings),
         "sources": [asdict(source) for source in run.corpus.sources],
         "columns": dict(run.corpus.columns),
+        "skipped": run.corpus.skipped,
         "summary": asdict(run.summary),
         "model": asdict(run.model),
         "partners": run.partners,
@@ -95,6 +96,7 @@ def load_run(folder: str | PathLike[str]) -> Run:
         settings, model = Settings(**header["settings"]), Model(**header["model"])
         summary = Summary(**header["summary"] | {"rounds": [Round(**r) for r in header["summary"]["rounds"]]})
         sources, columns = tuple(Source(**source) for source in header["sources"]), header["columns"]
+        skipped = tuple(header.get("skipped", ()))
         partners = [(Key(*first), Key(*second)) for first, second in header["partners"]]
     with _reading(path / "weights.json") as file:
         weights = json.loads(file.read_bytes())
@@ -111,7 +113,7 @@ def load_run(folder: str | PathLike[str]) -> Run:
         candidates = dict(zip(keys, table["candidates"].to_pylist(), strict=True))
         shares, flat = (dict(zip(keys, table[name].to_numpy(), strict=True)) for name in ("shares", "votes"))
         votes = {key: np.reshape(flat[key], (len(labels[key].probabilities), functions)) for key in keys}
-    corpus = Corpus(documents, {}, settings.language, sources, tuple(labels), columns)
+    corpus = Corpus(documents, {}, settings.language, sources, tuple(labels), columns, skipped)
     found = votes, shares, candidates, partners
     return Run(
         corpus, settings, list(labels.values()), summary, model, weights, *found, folder=path.resolve()

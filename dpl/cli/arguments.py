@@ -24,6 +24,7 @@ Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="The column that holds a field. Repeatable."),
 ]
+SkipBad = Annotated[bool, Option("--skip-bad", help="Leave out records that cannot be read, and list them.")]
 
 
 def read_columns(given: Iterable[str] | None) -> dict[str, str]:

@@ -16,6 +16,7 @@ from dpl.cli.arguments import (
     PresetName,
     ReplaceRun,
     RunFolder,
+    SkipBad,
     read_columns,
     read_priors,
 )
@@ -40,6 +41,7 @@ def denoise(
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same labels.")] = Settings.seed,
     language: Annotated[str, Option(metavar="CODE", help="A spaCy language code.")] = Settings.language,
     column: Columns = None,
+    skip_bad: SkipBad = False,
     drop: Annotated[
         list[str] | None, Option(metavar="NAME", help="Leave out a built-in function or factor. Repeatable.")
     ] = None,
@@ -79,7 +81,9 @@ def denoise(
     with function_files.loaded(functions or []) as own:
         extra = [*own, *dict.fromkeys(add or [])]
         line_up(settings, extra, drop or [], priors)  # A misspelt name should not wait for torch.
-        corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True)
+        corpus = dpl.load(
+            *inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad
+        )
         clamped = read_gold(gold, corpus, columns) if gold else None
         run = dpl.denoise(
             corpus,
@@ -108,13 +112,14 @@ def apply(
     out: NewRun,
     functions: FunctionFiles = None,
     column: Columns = None,
+    skip_bad: SkipBad = False,
     overwrite: ReplaceRun = False,
 ) -> None:
     """Label other answered questions with a run's weights, frozen."""
     check_new_run(out, overwrite, [folder, *inputs, *(functions or [])])
     run = dpl.load_run(folder)
-    columns = read_columns(column)
-    corpus = dpl.load(*inputs, language=run.settings.language, columns=columns, require_answers=True)
+    language, columns = run.settings.language, read_columns(column)
+    corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad)
     with function_files.loaded(functions or []) as own:
         applied = run.apply(corpus, extra=own)
     save_keeping_reviews(applied, out, overwrite)
@@ -126,6 +131,7 @@ def extract(
     inputs: Inputs,
     out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
     column: Columns = None,
+    skip_bad: SkipBad = False,
 ) -> None:
     """Find evidence for questions that have no answers.
 
@@ -133,8 +139,12 @@ def extract(
     """
     run = dpl.load_run(folder)
     check_output(out, run)
-    corpus = dpl.load(*inputs, language=run.settings.language, columns=read_columns(column))
+    corpus = dpl.load(
+        *inputs, language=run.settings.language, columns=read_columns(column), skip_bad=skip_bad
+    )
     protect_inputs(corpus, out)
+    for problem in corpus.skipped:
+        note(f"Skipped {problem}")
     if not (folder.expanduser() / "extractor").is_dir():
         note(f"Training the extractor. This happens once: it is kept in {folder}.")
     records = run.extract(corpus)

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from dpl.cli.terminal import counted, table
+from dpl.cli.terminal import counted, one_line, table
 from dpl.run import Run
 
+_SKIPPED_SHOWN = 3
 _FLAGS = {"unsupported": "whose answer seems unsupported", "no_answer": "with an empty answer"}
 _STATUSES = {
     "inverted": "Inverted, so counted against their prior",
@@ -21,6 +22,10 @@ def labels(run: Run) -> Iterator[str]:
     yield f"Labelled {size} in {run.summary.seconds:.0f} s, with the preset {run.settings.preset}."
     for flag, count in Counter(label.flag for label in run if label.flag).items():
         yield f"Flagged {counted(count, 'question')} {_FLAGS[flag]}."
+    if skipped := run.corpus.skipped:
+        yield f"Skipped {counted(len(skipped), 'bad record')}, which run.json lists under `skipped`:"
+        yield from (f"  {one_line(problem)}" for problem in skipped[:_SKIPPED_SHOWN])
+        yield from ["  …"] * (len(skipped) > _SKIPPED_SHOWN)
 
 
 def learning(run: Run) -> Iterator[str]:

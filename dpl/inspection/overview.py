@@ -26,6 +26,7 @@ class Overview(Result):
             "unsupported": flags["unsupported"],
             "no answer": flags["no_answer"],
             "gold": len(run.summary.gold),
+            "skipped records": len(run.corpus.skipped),
         }
         return {
             "questions": f"{len(run):,}",
