@@ -3,11 +3,15 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
 from dpl.errors import DplError
+
+_PREFIX = ".dpl-"
+# What a staging folder holds: the writer's lock, what is being written, and what that replaces.
+_LOCK, _NEW, _EARLIER = "lock", "new", "earlier"
 
 
 @contextmanager
@@ -39,27 +43,49 @@ def new_folder(path: str | PathLike[str], overwrite: bool = False) -> Iterator[P
         draft.mkdir()
         yield draft
         check(target)  # The block may have run for hours.
-        earlier = draft.with_name(f"{draft.name}.earlier")
-        try:
-            if target.exists():
-                target.rename(earlier)
-            draft.rename(target)
-        except BaseException:
-            if earlier.exists():
-                earlier.rename(target)
-            raise
+        earlier = draft.parents[1] / _EARLIER / target.name
+        if target.exists():
+            earlier.parent.mkdir()
+            target.rename(earlier)
+        draft.rename(target)
+
+
+def recover(path: Path) -> None:
+    """Clear up beside `path` after writers that were killed, and put back what one was about to replace."""
+    from filelock import FileLock
+
+    # A draft's folder is made under the lock, so a writer that is only starting is left alone.
+    for drafts in list(path.expanduser().resolve().parent.glob(f"{_PREFIX}*/{_NEW}")):
+        with suppress(OSError):  # Its writer still holds the lock, or it is not ours to clear.
+            FileLock(drafts.with_name(_LOCK), timeout=0).acquire().lock.release()
+            _clear(drafts.parent)
 
 
 @contextmanager
 def _staging(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
     """The target, and a path of the same name on the same file system, so that moving it is atomic."""
+    from filelock import FileLock
+
     try:
         target = Path(path).expanduser().resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        staging = Path(tempfile.mkdtemp(prefix=".dpl-", dir=target.parent))
+        recover(target)
+        staging = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=target.parent))
         try:
-            yield target, staging / target.name
+            with FileLock(staging / _LOCK):
+                (staging / _NEW).mkdir()
+                yield target, staging / _NEW / target.name
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            _clear(staging)
     except OSError as error:
         raise DplError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _clear(staging: Path) -> None:
+    for earlier in staging.glob(f"{_EARLIER}/*"):
+        # While its draft is still here, the second of the two renames has not happened.
+        if (staging / _NEW / earlier.name).exists():
+            earlier.rename(staging.with_name(earlier.name))
+    # The drafts' folder goes last, as it is how a leftover is found.
+    shutil.rmtree(staging / _EARLIER, ignore_errors=True)
+    shutil.rmtree(staging, ignore_errors=True)

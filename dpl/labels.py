@@ -1,8 +1,10 @@
 """A question's denoised evidence, and its line in `labels.jsonl`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from dpl import columns
 from dpl.corpus import Document, Key, Question
 
 Flag = Literal["no_answer", "unsupported"]
@@ -51,3 +53,18 @@ class Label:
             record["confidence"],
             record["flag"],
         )
+
+
+def label_column(labels: Iterable[Label] = ()) -> columns.Column[Label]:
+    column = columns.records(from_row, to_row)
+    for label in labels:
+        column.append(label)
+    return column
+
+
+def to_row(label: Label) -> list[Any]:
+    return [*label.key, label.evidence, label.probabilities, label.confidence, label.flag]
+
+
+def from_row(row: list[Any]) -> Label:
+    return Label(row[0], row[1], tuple(row[2]), tuple(row[3]), row[4], row[5])

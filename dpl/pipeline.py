@@ -1,5 +1,6 @@
 """From a corpus to a run: vote, estimate sizes, learn, label."""
 
+import math
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -8,23 +9,24 @@ from typing import Any
 import numpy as np
 
 from dpl import conceptnet
-from dpl.batches import answered
-from dpl.corpus import Corpus, Gold, Key
+from dpl.batches import Batches, answered
+from dpl.cluster import connected
+from dpl.corpus import Corpus
 from dpl.errors import DplError
 from dpl.formats import load
 from dpl.formats.gold import read_gold
-from dpl.functions import Signal
 from dpl.graph import support
 from dpl.graph.build import Builder
 from dpl.graph.size import estimate_size, size_distribution
-from dpl.labeller import Labelled, Labeller, gold_label
+from dpl.labeller import Labeller
 from dpl.learning.classifier import new_classifier
 from dpl.learning.em import TOLERANCE, learn
+from dpl.models.device import using
 from dpl.presets import CLASSIFIER, Lineup, Preset, as_signal, catalogue, line_up
 from dpl.records import Model, Summary
 from dpl.run import Run
 from dpl.settings import Settings
-from dpl.survey import Survey, learning_sample, survey
+from dpl.survey import learning_sample, survey
 from dpl.weights import vote_statistics, weight_records
 
 
@@ -42,6 +44,8 @@ def denoise(
     window: int = Settings.window,
     max_overlap: float = Settings.max_overlap,
     spacy_model: str | None = None,
+    device: str | None = None,
+    ray: bool | str = False,
 ) -> Run:
     """Find the sentences that support each answer.
 
@@ -58,6 +62,8 @@ def denoise(
         window: How close one question's evidence lies, in sentences.
         max_overlap: The share of evidence under which two questions count as distinct.
         spacy_model: A trained spaCy pipeline for `x.sentence.spacy` and entities.
+        device: Where networks run: "cpu", "cuda" or "cuda:N". By default, a GPU if there is one.
+        ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
     """
     started = time.perf_counter()
     corpus = _answerable(corpus, "en")
@@ -68,31 +74,32 @@ def denoise(
     if lineup.preset.needs_conceptnet and any(f.name == "conceptnet_match" for f in lineup.functions):
         conceptnet.require()
     clamped = {} if gold is None else read_gold(gold, corpus)
-    found = survey(answered(corpus.documents), settings, lineup)
+    with using(device), connected(ray, lineup.signals) as cluster:
+        found = survey(answered(corpus.documents), settings, lineup, cluster=cluster)
 
-    size = evidence_size or estimate_size(list(found.profiles.values()))
-    sizes = size_distribution(size, [len(evidence) for evidence in clamped.values()]).tolist()
-    kind = lineup.preset.classifier
-    classifier = new_classifier(kind, found.models, seed) if kind else None
-    # The user's functions have no say in these candidates: picking by a vote would bias what is learned of it.
-    builder = Builder(lineup, sizes, lineup.screen())
-    graph = found.graph(builder, learning_sample(found.documents, seed, clamped), clamped, classifier)
-    learned = learn(graph, lineup, sizes, rounds, clamped, classifier)
-    if classifier is not None:
-        classifier.examples = []
+        size = evidence_size or estimate_size(found.profiles.column)
+        sizes = size_distribution(size, [len(evidence) for evidence in clamped.values()]).tolist()
+        kind = lineup.preset.classifier
+        classifier = new_classifier(kind, found.models, seed) if kind else None
+        # The user's functions have no say in these candidates: picking by a vote would bias what is learned of it.
+        builder = Builder(lineup, sizes, lineup.screen())
+        graph = found.graph(builder, learning_sample(found.documents, seed, clamped), clamped, classifier)
+        learned = learn(graph, lineup, sizes, rounds, clamped, classifier)
+        if classifier is not None:
+            classifier.examples = []
 
-    weights = {name: float(estimate.weight) for name, estimate in learned.estimates.items()}
-    model = Model(
-        weights=weights,
-        screen=found.by_function(lineup.screen(weights)),
-        shortlist_screen=found.by_function(lineup.screen()),
-        sizes=sizes,
-        multipliers=learned.multipliers,
-        support=dict(lineup.preset.support),
-        usual=support.usual([found.support_measures(key) for key in found.raw]),
-        classifier=kind,
-    )
-    labelled = _with_gold(Labeller(found, model, classifier, graph).label(clamped), corpus, clamped)
+        weights = {name: float(estimate.weight) for name, estimate in learned.estimates.items()}
+        model = Model(
+            weights=weights,
+            screen=found.by_function(lineup.screen(weights)),
+            shortlist_screen=found.by_function(lineup.screen()),
+            sizes=sizes,
+            multipliers=learned.multipliers,
+            support=dict(lineup.preset.support),
+            usual=support.usual(found.measures.column),
+            classifier=kind,
+        )
+        labelled = Labeller(found, model, classifier, graph).label(clamped)
     summary = Summary(
         evidence_size=round(float(np.dot(sizes, range(1, len(sizes) + 1))), 2) if clamped else size,
         rounds=learned.rounds,
@@ -107,25 +114,29 @@ def denoise(
     return Run.assemble(corpus, found, labelled, model, summary, records, classifier)
 
 
-def apply(run: Run, corpus: Any, extra: Iterable[Any]) -> Run:
+def apply(run: Run, corpus: Any, extra: Iterable[Any], device: str | None, ray: bool | str) -> Run:
     started = time.perf_counter()
     corpus = _answerable(corpus, run.settings.language)
-    labeller = labeller_for(run, corpus, extra)
-    labelled = labeller.label({})
-    statistics = vote_statistics(labeller.survey, labelled.labels)
+    lineup = _lineup_of(run, extra)
+    with using(device), connected(ray, lineup.signals) as cluster:
+        found = survey(answered(corpus.documents), run.settings, lineup, run.model.shortlist_screen, cluster)
+        labelled = Labeller(found, run.model, run.classifier).label({})
+    statistics = vote_statistics(found, labelled.labels)
     records = {name: record | statistics.get(name, {}) for name, record in run.weight_records.items()}
     summary = replace(run.summary, gold=[], seconds=round(time.perf_counter() - started, 1))
-    return Run.assemble(corpus, labeller.survey, labelled, run.model, summary, records, run.classifier)
+    return Run.assemble(corpus, found, labelled, run.model, summary, records, run.classifier)
 
 
 def labeller_for(run: Run, corpus: Corpus, extra: Iterable[Any]) -> Labeller:
-    """The run's frozen model, on a survey of other documents."""
-    lineup = _lineup_of(run, [as_signal(item) for item in _listed(extra)])
-    found: Survey = survey(answered(corpus.documents), run.settings, lineup, run.model.shortlist_screen)
+    """The run's frozen model, on a survey of a few documents that come as one batch."""
+    documents = answered(corpus.documents)
+    found = survey(documents, run.settings, _lineup_of(run, extra), run.model.shortlist_screen)
+    found.passes.batches = Batches(documents, size=math.inf)
     return Labeller(found, run.model, run.classifier)
 
 
-def _lineup_of(run: Run, extra: list[Signal]) -> Lineup:
+def _lineup_of(run: Run, given: Iterable[Any]) -> Lineup:
+    extra = [as_signal(item) for item in _listed(given)]
     own = [name for name in run.model.weights if name not in run.summary.built_in]
     offered = {**catalogue(), **run.signals, **{signal.name: signal for signal in extra}}
     if unknown := [s.name for s in extra if s.name not in [*own, *run.summary.standing_aside]]:
@@ -149,14 +160,6 @@ def _answerable(source: Any, language: str) -> Corpus:
     if not any(question.answers for _, question in corpus.questions()):
         raise DplError("every answer is empty, so there is nothing to find evidence for.")
     return corpus
-
-
-def _with_gold(labelled: Labelled, corpus: Corpus, gold: Gold) -> Labelled:
-    """Gold stands even for a question with an empty answer, which the graph leaves out."""
-    for document, question in corpus.questions():
-        if not question.answers and gold.get(key := Key(document.id, question.id)):
-            labelled.labels[key] = gold_label(key, gold[key], len(document.sentences))
-    return labelled
 
 
 def _listed(items: Any) -> list[Any]:

@@ -56,6 +56,10 @@ class Lineup:
     def names(self) -> list[str]:
         return self.unary_names + [factor.name for factor in self.factors + self.pair_factors]
 
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        return *self.functions, *self.factors, *self.pair_factors
+
     def screen(self, weights: Mapping[str, float] | None = None) -> np.ndarray:
         """The weights that rank sentences as candidates. With none given, the preset's functions alone do."""
         if weights is None:

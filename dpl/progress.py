@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -9,19 +10,25 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
-def track(
-    items: Sequence[T], description: str, unit: str, size: Callable[[T], int] = lambda item: 1
-) -> Iterator[T]:
-    """Yield the items. Quick steps show nothing, and a log file gets a line now and then."""
+@contextmanager
+def counting(total: int, description: str, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yield a function that advances the bar. Quick steps show nothing, and a log gets a line now and then."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     with tqdm(
-        total=sum(map(size, items)),
+        total=total,
         desc=description,
         unit=f" {unit}",
         leave=False,
         delay=1 if watched else 5,
         mininterval=0.2 if watched else 15,
     ) as bar:
+        yield bar.update
+
+
+def track(
+    items: Sequence[T], description: str, unit: str, size: Callable[[T], int] = lambda item: 1
+) -> Iterator[T]:
+    with counting(sum(map(size, items)), description, unit) as advance:
         for item in items:
             yield item
-            bar.update(size(item))
+            advance(size(item))

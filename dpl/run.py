@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dpl.columns import ByKey
 from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.functions import Signal
-from dpl.labels import Label
+from dpl.labels import Label, label_column
+from dpl.questions import Questions
 from dpl.records import Model, Summary
 from dpl.settings import Settings
 
@@ -41,13 +43,13 @@ class Run:
 
     corpus: Corpus
     settings: Settings
-    labels: list[Label]  # In input order.
+    labels: Sequence[Label]  # In input order.
     summary: Summary
     model: Model
     weight_records: dict[str, dict[str, Any]]
-    raw_votes: dict[Key, np.ndarray]  # [sentences, functions] for each answered question, in input order.
-    shares: dict[Key, np.ndarray]  # Ordered as `weight_records`.
-    candidates: dict[Key, list[int]]
+    raw_votes: Mapping[Key, np.ndarray]  # [sentences, functions] for each answered question, in input order.
+    shares: Mapping[Key, np.ndarray]  # Ordered as `weight_records`.
+    candidates: Mapping[Key, list[int]]
     partners: list[tuple[Key, Key]]  # Questions that a pair factor couples.
     signals: Mapping[str, Signal] = field(default_factory=dict)  # Code is never stored.
     folder: Path | None = None  # Where it was loaded from or last saved.
@@ -63,10 +65,16 @@ class Run:
         records: dict[str, dict[str, Any]],
         classifier: CrossFitted | None,
     ) -> Run:
-        labels, lineup = labelled.in_order(corpus), survey.lineup
-        votes = {label.key: survey.raw[label.key] for label in labels if label.key in survey.raw}
-        signals = {s.name: s for s in (*lineup.functions, *lineup.factors, *lineup.pair_factors)}
-        found = labelled.shares, labelled.candidates, labelled.partners
+        labels, lineup = label_column(labelled.each(corpus)), survey.lineup
+        rows = survey.raw.rows
+        in_order = {key: rows[key] for key in corpus.order if key in rows} or rows
+        votes = ByKey(in_order, survey.raw.column)
+        signals = {s.name: s for s in lineup.signals}
+        found = (
+            ByKey(in_order, labelled.shares.column),
+            ByKey(in_order, labelled.candidates.column),
+            labelled.partners,
+        )
         run = cls(corpus, survey.settings, labels, summary, model, records, votes, *found, signals)
         run.classifier = classifier
         return run
@@ -84,9 +92,9 @@ class Run:
     def __getitem__(self, question: QuestionName) -> Label:
         """A question's label, by its id, or by (document id, question id) where ids repeat."""
         if isinstance(question, tuple):
-            matches = [self._by_key[question]] if question in self._by_key else []
+            matches = [self.labels[self._rows[question]]] if question in self._rows else []
         else:
-            matches = [label for label in self.labels if label.question_id == str(question)]
+            matches = [self.labels[row] for key, row in self._rows.items() if key[1] == str(question)]
         if len(matches) > 1:
             raise DplError(
                 f"{len(matches)} documents have a question {question!r}. "
@@ -103,13 +111,13 @@ class Run:
         return len(self.labels)
 
     @cached_property
-    def _by_key(self) -> dict[tuple[str, str], Label]:
-        return {label.key: label for label in self.labels}
+    def _rows(self) -> dict[tuple[str, str], int]:
+        return {label.key: row for row, label in enumerate(self.labels)}
 
     @cached_property
-    def asked(self) -> dict[Key, tuple[Document, Question]]:
+    def asked(self) -> Mapping[Key, tuple[Document, Question]]:
         """Each question with its document, in input order."""
-        return {Key(d.id, q.id): (d, q) for d, q in self.corpus.questions()}
+        return Questions(self.corpus)
 
     @property
     def function_kinds(self) -> dict[str, str]:
@@ -240,11 +248,13 @@ class Run:
 
         return write_review(self.corpus, most_instructive(self, count), path)
 
-    def apply(self, corpus: Any, *, extra: Iterable[Any] = ()) -> Run:
+    def apply(
+        self, corpus: Any, *, extra: Iterable[Any] = (), device: str | None = None, ray: bool | str = False
+    ) -> Run:
         """Label other answered questions with these weights. A loaded run needs your functions again."""
         from dpl.pipeline import apply
 
-        return apply(self, corpus, extra)
+        return apply(self, corpus, extra, device, ray)
 
     def extract(
         self,
@@ -253,6 +263,7 @@ class Run:
         *,
         options: Sequence[str] = (),
         held_out: bool = False,
+        device: str | None = None,
     ) -> Any:
         """Find evidence with no answer: for a text and a question, or for each question of a corpus.
 
@@ -261,13 +272,15 @@ class Run:
         """
         from dpl.formats import load
         from dpl.learning.extractor import extract_held_out
+        from dpl.models.device import using
 
         if question is not None:
             body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
             asked = {"question": question, "options": list(options)}
-            return self.extract([{**body, "questions": [asked]}], held_out=held_out)[0]
+            return self.extract([{**body, "questions": [asked]}], held_out=held_out, device=device)[0]
         corpus = document if isinstance(document, Corpus) else load(document, language=self.settings.language)
-        labels = extract_held_out(corpus, self) if held_out else self.extractor.extract(corpus)
+        with using(device):
+            labels = extract_held_out(corpus, self) if held_out else self.extractor.extract(corpus)
         pairs = zip(labels, corpus.questions(), strict=True)
         return [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
 

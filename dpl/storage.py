@@ -12,16 +12,15 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from dpl.atomic import new_folder
-from dpl.corpus import Corpus, Key, Source
+from dpl.atomic import new_folder, recover
+from dpl.corpus import Corpus, Source
 from dpl.errors import DplError
 from dpl.formats import native
-from dpl.labels import Label
+from dpl.labels import Label, label_column
 from dpl.records import Model, Round, Summary
 from dpl.run import Run
 from dpl.settings import Settings
+from dpl.stored_votes import read_votes, write_votes
 
 if TYPE_CHECKING:
     from dpl.learning.classifier import CrossFitted
@@ -32,6 +31,7 @@ FORMAT_VERSION = 1
 
 def check_destination(folder: Path, overwrite: bool) -> None:
     """Only a run is ever replaced, and only when asked."""
+    recover(folder)
     if folder.is_file():
         raise DplError(f"{folder} is a file. Name a folder for the run.")
     if folder.is_dir() and any(folder.iterdir()):
@@ -44,9 +44,6 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 
 
 def save_run(run: Run, folder: Path, overwrite: bool) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as parquet
-
     check_destination(folder.expanduser(), overwrite)
     header = {
         "format_version": FORMAT_VERSION,
@@ -57,14 +54,6 @@ def save_run(run: Run, folder: Path, overwrite: bool) -> None:
         "skipped": run.corpus.skipped,
         "summary": asdict(run.summary),
         "model": asdict(run.model),
-        "partners": run.partners,
-    }
-    keys = list(run.raw_votes)
-    details = {
-        **{name: [key[i] for key in keys] for i, name in enumerate(Key._fields)},
-        "candidates": [run.candidates[key] for key in keys],
-        "shares": pa.array([run.shares[key] for key in keys], pa.list_(pa.float32())),
-        "votes": pa.array([run.raw_votes[key].ravel() for key in keys], pa.list_(pa.float64())),
     }
     with new_folder(folder, overwrite) as draft:
         _write_json(draft / "run.json", header)
@@ -72,7 +61,7 @@ def save_run(run: Run, folder: Path, overwrite: bool) -> None:
         labelled = zip(run.labels, run.corpus.questions(), strict=True)
         write_lines(draft / "labels.jsonl", (label.to_record(*asked) for label, asked in labelled))
         write_lines(draft / "corpus.jsonl", map(native.to_record, run.corpus.documents))
-        parquet.write_table(pa.table(details), draft / "votes.parquet")
+        write_votes(run, draft / "votes.parquet")
         if run.classifier is not None:
             run.classifier.save(draft / "classifier")
         if run.folder is not None and (run.folder / "extractor").is_dir():
@@ -84,9 +73,8 @@ def save_run(run: Run, folder: Path, overwrite: bool) -> None:
 
 def load_run(folder: str | PathLike[str]) -> Run:
     """Open a run that `dpl denoise` or `run.save` wrote."""
-    import pyarrow.parquet as parquet
-
     path = Path(folder).expanduser()
+    recover(path)
     if not (path / "run.json").is_file():
         raise DplError(
             f"{folder} is not a run: it has no run.json. `dpl denoise INPUT --out {folder}` makes one."
@@ -96,28 +84,24 @@ def load_run(folder: str | PathLike[str]) -> Run:
         settings, model = Settings(**header["settings"]), Model(**header["model"])
         summary = Summary(**header["summary"] | {"rounds": [Round(**r) for r in header["summary"]["rounds"]]})
         sources, columns = tuple(Source(**source) for source in header["sources"]), header["columns"]
-        skipped = tuple(header.get("skipped", ()))
-        partners = [(Key(*first), Key(*second)) for first, second in header["partners"]]
+        skipped = tuple(header["skipped"])
     with _reading(path / "weights.json") as file:
         weights = json.loads(file.read_bytes())
-        functions = sum(record["kind"] in ("vote", "score") for record in weights.values())
+        functions = [name for name, record in weights.items() if record["kind"] in ("vote", "score")]
     with _reading(path / "corpus.jsonl") as file:
         documents = tuple(map(native.from_record, _read_lines(file)))
     with _reading(path / "labels.jsonl") as file:
-        labels = {label.key: label for label in map(Label.from_record, _read_lines(file))}
-        if labels.keys() != {(d.id, q.id) for d in documents for q in d.questions}:
+        labels, sentences = label_column(), {}
+        for label in map(Label.from_record, _read_lines(file)):
+            labels.append(label)
+            sentences[label.key] = len(label.probabilities)
+        asked = {(d.id, q.id): len(d.sentences) for d in documents for q in d.questions}
+        if len(labels) != len(asked) or sentences != asked:
             raise ValueError("its questions are not those of corpus.jsonl")
     with _reading(path / "votes.parquet") as file:
-        table = parquet.ParquetFile(file).read()
-        keys = list(map(Key, *(table[name].to_pylist() for name in Key._fields)))
-        candidates = dict(zip(keys, table["candidates"].to_pylist(), strict=True))
-        shares, flat = (dict(zip(keys, table[name].to_numpy(), strict=True)) for name in ("shares", "votes"))
-        votes = {key: np.reshape(flat[key], (len(labels[key].probabilities), functions)) for key in keys}
-    corpus = Corpus(documents, {}, settings.language, sources, tuple(labels), columns, skipped)
-    found = votes, shares, candidates, partners
-    return Run(
-        corpus, settings, list(labels.values()), summary, model, weights, *found, folder=path.resolve()
-    )
+        found = read_votes(file, functions, sentences)
+    corpus = Corpus(documents, {}, settings.language, sources, tuple(sentences), columns, skipped)
+    return Run(corpus, settings, labels, summary, model, weights, *found, folder=path.resolve())
 
 
 def load_classifier(run: Run) -> CrossFitted | None:

@@ -1,12 +1,17 @@
 """The first pass over a corpus: every question's votes and word profile, from which graphs are built."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 
-from dpl.batches import Batch, batches, count_questions
+from dpl import columns
+from dpl.batches import Batch, batches, count_questions, pieces, question_keys
+from dpl.cluster import Cluster
+from dpl.columns import ByKey
 from dpl.corpus import Document, Gold, Key
 from dpl.graph import support
 from dpl.graph.build import Builder, concatenate
@@ -14,13 +19,12 @@ from dpl.graph.model import Graph
 from dpl.graph.profile import Profile, profile
 from dpl.learning.classifier import CrossFitted
 from dpl.models import Models
+from dpl.passes import Passes
 from dpl.presets import Lineup
 from dpl.progress import track
 from dpl.settings import Settings
 from dpl.votes import Voter
 
-# Word analyses take kilobytes a sentence. Those of a small corpus are kept for the later passes.
-KEPT_BATCHES = 50
 LEARNING_QUESTIONS = 1200
 
 
@@ -30,15 +34,15 @@ class Survey:
     settings: Settings
     lineup: Lineup
     models: Models
-    raw: Mapping[Key, np.ndarray]  # [sentences, functions]
-    features: Mapping[Key, np.ndarray]  # The same, standardised.
-    profiles: Mapping[Key, Profile]
-    kept: Mapping[tuple[int, ...], Batch]
+    passes: Passes
+    raw: ByKey[np.ndarray]  # [sentences, functions]
+    features: ByKey[np.ndarray]  # The same, standardised.
+    profiles: ByKey[Profile]
+    measures: ByKey[dict[str, float]]  # What support is judged from.
 
     def batches(self, description: str, documents: Sequence[Document] | None = None) -> Iterator[Batch]:
-        groups = batches(self.documents if documents is None else documents)
-        for group in track(groups, description, "questions", count_questions):
-            yield self.kept.get(tuple(map(id, group))) or Batch(group, self.settings, self.models)
+        groups = self.passes.batches if documents is None else batches(documents)
+        return map(self.passes.batch, track(groups, description, "questions", count_questions))
 
     def graph(
         self,
@@ -62,8 +66,7 @@ class Survey:
         return dict(zip((function.name for function in self.lineup.functions), values.tolist(), strict=True))
 
     def support_measures(self, key: Key) -> dict[str, float]:
-        names = [f.name if f.name in self.lineup.built_in else "" for f in self.lineup.functions]
-        return support.measures(self.profiles[key], self.raw[key], names)
+        return self.measures[key]
 
 
 def survey(
@@ -71,6 +74,7 @@ def survey(
     settings: Settings,
     lineup: Lineup,
     screen: Mapping[str, float] | None = None,
+    cluster: Cluster | None = None,
 ) -> Survey:
     """`screen` picks the sentences that slow functions see; by default, the lineup's does."""
     ranking = (
@@ -78,27 +82,43 @@ def survey(
         if screen is None
         else np.array([screen[f.name] for f in lineup.functions], np.float32)
     )
-    models, voter = Models(settings), Voter(lineup.functions, ranking)
-    raw, profiles, kept = {}, {}, {}
-    groups = batches(documents)
-    for group in track(groups, "Labeling functions", "questions", count_questions):
-        batch = Batch(group, settings, models)
-        raw.update(voter.vote(batch))
-        profiles.update({question.key: profile(question) for question in batch.questions})
-        if len(groups) <= KEPT_BATCHES:
-            kept[tuple(map(id, group))] = batch
-    features = {key: voter.features(votes) for key, votes in raw.items()}
-    return Survey(documents, settings, lineup, models, raw, features, profiles, kept)
+    models, voter, width = Models(settings), Voter(lineup.functions, ranking), len(lineup.functions)
+    documents = pieces(documents)
+    passes = Passes(batches(documents), settings, models, cluster)
+    built_in = [f.name if f.name in lineup.built_in else "" for f in lineup.functions]
+    rows: dict[Key, int] = {}
+    raw, features = columns.matrices(np.float64, width), columns.matrices(np.float32, width)
+    profiles, measures = columns.records(Profile._make), columns.records(dict)
+    for group, result in passes.map("Labeling functions", partial(_survey_batch, voter), voter.identity):
+        header, _, body = result.partition(b"\n")
+        values, start = np.frombuffer(body), 0
+        for key, (sentences, numbers) in zip(question_keys(group), json.loads(header), strict=True):
+            votes = values[start : (start := start + sentences * width)].reshape(sentences, width)
+            rows[key] = len(raw)
+            raw.append(votes)
+            features.append(voter.features(votes))
+            profiles.append(Profile._make(numbers))
+            measures.append(support.measures(Profile._make(numbers), votes, built_in))
+    found = ByKey(rows, raw), ByKey(rows, features), ByKey(rows, profiles), ByKey(rows, measures)
+    return Survey(documents, settings, lineup, models, passes, *found)
 
 
 def learning_sample(
     documents: Sequence[Document], seed: int, gold: Gold, most: int = LEARNING_QUESTIONS
 ) -> list[Document]:
-    """Whole documents, those with gold first. A few dozen weights need no more questions than this."""
-    generator = np.random.default_rng(seed)
-    order = sorted(
-        generator.permutation(len(documents)).tolist(),
-        key=lambda d: not any(Key(documents[d].id, q.id) in gold for q in documents[d].questions),
-    )
-    taken = np.cumsum([len(documents[d].questions) for d in order]).searchsorted(most + len(gold)) + 1
-    return [documents[d] for d in sorted(order[:taken])]
+    """Whole documents or pieces, those with gold first. A few dozen weights need no more questions than this."""
+    documents = pieces(documents)
+    order = np.random.default_rng(seed).permutation(len(documents))
+    if gold:
+        lacks_gold = np.array([not any(key in gold for key in question_keys([d])) for d in documents])
+        order = order[np.argsort(lacks_gold[order], kind="stable")]
+    taken = np.asarray(documents.questions)[order].cumsum().searchsorted(most + len(gold)) + 1
+    return [documents[d] for d in sorted(order[:taken].tolist())]
+
+
+def _survey_batch(voter: Voter, batch: Batch) -> bytes:
+    """A line with each question's number of sentences and its profile, and then all votes."""
+    votes = list(voter.vote(batch).values())
+    header = [[len(raw), profile(question)] for raw, question in zip(votes, batch.questions, strict=True)]
+    line = json.dumps(header, default=np.generic.item).encode()
+    return line + b"\n" + np.concatenate(votes, dtype=np.float64).tobytes()

@@ -13,12 +13,13 @@ import numpy as np
 
 from dpl import cache
 from dpl.batches import Batch
-from dpl.corpus import Key
+from dpl.corpus import Document, Key
 from dpl.errors import DplError
 from dpl.fingerprint import fingerprint
 from dpl.functions import LabelingFunction, Vote, failure
 from dpl.instance import Instance, describe
 from dpl.models import Models
+from dpl.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Voter:
         bounds = np.cumsum([0, *(len(question.instances) for question in batch.questions)])
         raw = np.tile(np.where(self._scored, np.nan, 0.0), (len(instances), 1))
         by_question = np.split(raw, bounds[1:-1])
-        content = _content_digest(batch)
+        content = content_digest(batch.documents, batch.context.settings)
         for column in np.flatnonzero(~self._shortlisted):
             raw[:, column] = self._ask(column, instances, batch, content)
         if self._shortlisted.any():
@@ -65,6 +66,14 @@ class Voter:
         standard = np.where(np.isnan(raw) & self._shortlisted, standard.min(0), standard)
         return np.where(self._scored, standard, raw).astype(np.float32)
 
+    @property
+    def identity(self) -> str | None:
+        """Stands for all that the votes depend on beside the documents. None if some may not be cached."""
+        if None in self._fingerprints:
+            return None
+        shortlists = [function.shortlist for function in self.functions]
+        return cache.digest("survey", self._fingerprints, shortlists, self._screen.tolist())
+
     @cached_property
     def _fingerprints(self) -> list[str | None]:
         return [
@@ -77,7 +86,7 @@ class Voter:
         if key and (stored := cache.read(key)) is not None:
             header, _, body = stored.partition(b"\n")
             used = json.loads(header)
-            if all(_is_current(models, name, revision) for name, revision in used.items()):
+            if all(is_current(models, name, revision) for name, revision in used.items()):
                 models.revisions.update(used)
                 return np.frombuffer(body)
         batch.context.instances = instances
@@ -151,7 +160,7 @@ def _read_score(value: Any) -> float:
     raise ValueError("A score is a finite number, or None when it is missing.")
 
 
-def _is_current(models: Models, name: str, revision: str) -> bool:
+def is_current(models: Models, name: str, revision: str) -> bool:
     try:
         return revision == (models.revisions.get(name) or models.revision(name))
     except DplError:  # The model is gone. If this function needs it, running it will say so.
@@ -162,15 +171,14 @@ def _place(x: Instance) -> str:
     return f"{describe(x.question)}, sentence {x.sentence.index}"
 
 
-def _content_digest(batch: Batch) -> str | None:
+def content_digest(documents: Sequence[Document], settings: Settings) -> str | None:
     """Everything that a function can read from its instances."""
-    settings = batch.context.settings
     # Metadata may hold arrays, whose repr leaves values out; their bytes do not.
     try:
-        documents = json.dumps(list(batch.documents), default=_plain)
+        content = json.dumps(list(documents), default=_plain)
     except (TypeError, ValueError, AttributeError, pickle.PicklingError):
         return None
-    return cache.digest(documents, settings)
+    return cache.digest(content, settings)
 
 
 def _plain(value: Any) -> object:

@@ -14,20 +14,23 @@ from dpl.survey import Survey
 
 def vote_statistics(survey: Survey, labels: Mapping[Key, Label]) -> dict[str, dict[str, float | None]]:
     """Coverage is the share of sentences voted on; conflicts, the share of votes that the labels go against."""
-    raw = np.concatenate(list(survey.raw.values()))
-    evidence = np.array(
-        [i in labels[key].evidence for key, votes in survey.raw.items() for i in range(len(votes))]
-    )
-    statistics: dict[str, dict[str, float | None]] = {}
-    for function, values in zip(survey.lineup.functions, raw.T, strict=True):
-        voted = ~np.isnan(values) if function.kind == "score" else values != 0
-        conflicts = (
-            float(((values > 0) != evidence)[voted].mean())
-            if function.kind == "vote" and voted.any()
-            else None
-        )
-        statistics[function.name] = {"coverage": float(voted.mean()), "conflicts": conflicts}
-    return statistics
+    functions = survey.lineup.functions
+    scored = np.array([function.kind == "score" for function in functions], bool)
+    sentences, cast, against = 0, np.zeros(len(functions), int), np.zeros(len(functions), int)
+    for key, raw in survey.raw.items():
+        evidence = np.zeros((len(raw), 1), bool)
+        evidence[list(labels[key].evidence)] = True
+        voted = np.where(scored, ~np.isnan(raw), raw != 0)
+        sentences += len(raw)
+        cast += voted.sum(0)
+        against += (voted & ((raw > 0) != evidence)).sum(0)
+    return {
+        function.name: {
+            "coverage": votes / sentences,
+            "conflicts": conflicts / votes if function.kind == "vote" and votes else None,
+        }
+        for function, votes, conflicts in zip(functions, cast.tolist(), against.tolist(), strict=True)
+    }
 
 
 def weight_records(
@@ -36,7 +39,7 @@ def weight_records(
     kinds = {function.name: str(function.kind) for function in lineup.functions}
     kinds |= {factor.name: "factor" for factor in lineup.factors}
     kinds |= {factor.name: "pair factor" for factor in lineup.pair_factors}
-    descriptions = {s.name: s.description for s in (*lineup.functions, *lineup.factors, *lineup.pair_factors)}
+    descriptions = {s.name: s.description for s in lineup.signals}
     descriptions[CLASSIFIER] = "A network trained on the posterior of other documents."
     return {
         name: {

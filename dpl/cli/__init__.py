@@ -1,5 +1,6 @@
 """The `dpl` command. Nothing here imports torch until a command needs it."""
 
+import sys
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 from dpl.cli import cache, conceptnet, demo, inspecting, labelling, results
+from dpl.cli.hardware import with_ray_address
 from dpl.cli.terminal import complain, quiet_libraries, say
 from dpl.errors import DplError
 
@@ -59,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Typer keeps Ctrl-C and a closed pipe quiet."""
     try:
         with quiet_libraries():
-            app(arguments, prog_name="dpl")
+            app(with_ray_address(sys.argv[1:] if arguments is None else arguments), prog_name="dpl")
     except SystemExit as ending:
         if isinstance(ending.code, int | None):
             return ending.code or 0

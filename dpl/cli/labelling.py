@@ -21,9 +21,11 @@ from dpl.cli.arguments import (
     read_priors,
 )
 from dpl.cli.destinations import check_new_run, check_output, save_keeping_reviews
+from dpl.cli.hardware import Device, RayAddress
 from dpl.cli.terminal import counted, note, say
 from dpl.export import protect_inputs
 from dpl.formats.gold import read_gold
+from dpl.models.device import using
 from dpl.presets import line_up
 from dpl.settings import Settings
 from dpl.storage import write_lines
@@ -63,6 +65,8 @@ def denoise(
     spacy_model: Annotated[
         str | None, Option(metavar="NAME", help="A trained spaCy pipeline, for parses and entities.")
     ] = None,
+    device: Device = None,
+    ray: RayAddress = None,
     overwrite: ReplaceRun = False,
 ) -> None:
     """Find the sentences that support each answer, and write a run."""
@@ -98,10 +102,13 @@ def denoise(
             window=window,
             max_overlap=max_overlap,
             spacy_model=spacy_model,
+            device=device,
+            ray=ray or False,
         )
     if preset == "best" and any(label.evidence for label in run):
         note("Fine-tuning the extractor.")
-        _ = run.extractor
+        with using(device):
+            _ = run.extractor
     save_keeping_reviews(run, out, overwrite)
     say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
 
@@ -113,6 +120,8 @@ def apply(
     functions: FunctionFiles = None,
     column: Columns = None,
     skip_bad: SkipBad = False,
+    device: Device = None,
+    ray: RayAddress = None,
     overwrite: ReplaceRun = False,
 ) -> None:
     """Label other answered questions with a run's weights, frozen."""
@@ -121,7 +130,7 @@ def apply(
     language, columns = run.settings.language, read_columns(column)
     corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad)
     with function_files.loaded(functions or []) as own:
-        applied = run.apply(corpus, extra=own)
+        applied = run.apply(corpus, extra=own, device=device, ray=ray or False)
     save_keeping_reviews(applied, out, overwrite)
     say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))
 
@@ -132,6 +141,7 @@ def extract(
     out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
     column: Columns = None,
     skip_bad: SkipBad = False,
+    device: Device = None,
 ) -> None:
     """Find evidence for questions that have no answers.
 
@@ -147,7 +157,7 @@ def extract(
         note(f"Skipped {problem}")
     if not (folder.expanduser() / "extractor").is_dir():
         note(f"Training the extractor. This happens once: it is kept in {folder}.")
-    records = run.extract(corpus)
+    records = run.extract(corpus, device=device)
     with new_file(out) as draft:
         write_lines(draft, records)
     say(f"Wrote the evidence for {counted(len(records), 'question')} to {out}.")

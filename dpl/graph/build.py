@@ -75,7 +75,7 @@ class Builder:
 
     def couple(self, batch: Batch, graph: Graph, weights: Tensor, likeliest: int = COUPLED_SETS) -> None:
         """Ask the pair factors about the sets that score highest for each question alone."""
-        pairs = _partners(graph) if self.lineup.pair_factors else []
+        pairs = _partners(batch, graph) if self.lineup.pair_factors else []
         if not pairs:
             return
         log_scores = graph.log_scores(weights)
@@ -127,11 +127,14 @@ def concatenate(graphs: Sequence[Graph]) -> Graph:
     return whole
 
 
-def _partners(graph: Graph) -> list[tuple[int, int]]:
-    """Pairs of questions on one document, those that share most candidates first."""
+def _partners(batch: Batch, graph: Graph) -> list[tuple[int, int]]:
+    """Pairs of questions on one document, those that share most candidates first.
+
+    A document with many questions comes in pieces, each with its own view, so the pairs to rank stay few.
+    """
     documents = defaultdict(list)
-    for q, key in enumerate(graph.keys):
-        documents[key.document_id].append(q)
+    for q, question in enumerate(batch.questions):
+        documents[question.document].append(q)
     held = [set(row) - {-1} for row in graph.candidates.tolist()]
     pairs, degree = [], [0] * len(held)
     for questions in documents.values():

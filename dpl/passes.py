@@ -1,0 +1,112 @@
+"""A pass over a corpus, batch by batch, here or on workers. Finished batches are cached, so a run can resume."""
+
+import functools
+import json
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dpl import cache
+from dpl.batches import Batch, Batches, question_keys
+from dpl.cluster import Cluster
+from dpl.corpus import Document, Key
+from dpl.models import Models
+from dpl.progress import counting
+from dpl.settings import Settings
+from dpl.votes import content_digest, is_current
+
+# Word analyses take kilobytes a sentence. Those of a small corpus are kept for the later passes.
+KEPT_INSTANCES = 50_000
+
+Work = Callable[..., bytes]  # Of a batch, and any arrays that go with it.
+Outcome = tuple[dict[str, str], bytes]  # The revisions of the models that were used, and the result.
+
+
+class Passes:
+    def __init__(
+        self, batches: Batches, settings: Settings, models: Models, cluster: Cluster | None = None
+    ) -> None:
+        self.batches, self._settings, self._models, self._cluster = batches, settings, models, cluster
+        self._kept: dict[tuple[Key, ...], Batch] = {}
+
+    def batch(self, documents: Sequence[Document], keep: bool = False) -> Batch:
+        keys = tuple(question_keys(documents))
+        batch = self._kept.get(keys) or Batch(documents, self._settings, self._models)
+        if keep and self.batches.instances <= KEPT_INSTANCES:
+            self._kept[keys] = batch
+        return batch
+
+    def map(
+        self,
+        description: str,
+        work: Work,
+        identity: str | None,
+        given: Callable[[Sequence[Document]], Sequence[np.ndarray]] = lambda documents: (),
+    ) -> Iterator[tuple[Sequence[Document], bytes]]:
+        """Each batch in order, with `work(batch, *given(documents))`.
+
+        `identity` stands for all else that the result depends on. With None, nothing is cached.
+        """
+        submit = self._submitter(work)
+        waiting: deque[tuple[Sequence[Document], Callable[[], bytes]]] = deque()
+        with counting(sum(self.batches.questions), description, "questions") as advance:
+            for number in range(len(self.batches)):
+                documents = self.batches[number]
+                arrays = given(documents)
+                content = identity and content_digest(documents, self._settings)
+                key = content and cache.digest(identity, _code(), content, [a.tobytes() for a in arrays])
+                waiting.append((documents, self._begin(key, functools.partial(submit, documents, *arrays))))
+                ahead = self._cluster.room() if self._cluster and number + 1 < len(self.batches) else 0
+                while len(waiting) > ahead:
+                    documents, wait = waiting.popleft()
+                    yield documents, wait()
+                    advance(len(question_keys(documents)))
+
+    def _submitter(self, work: Work) -> Callable[..., Callable[[], Outcome]]:
+        """A function that starts on one batch, and returns a function that waits for the outcome."""
+        if self._cluster is not None:
+            return self._cluster.submitter(_Elsewhere(work, self._settings))
+        return lambda documents, *arrays: (
+            lambda: (self._models.revisions, work(self.batch(documents, keep=True), *arrays))
+        )
+
+    def _begin(self, key: str | None, submit: Callable[[], Callable[[], Outcome]]) -> Callable[[], bytes]:
+        if key and (stored := cache.read(key)) is not None:
+            header, _, body = zlib.decompress(stored).partition(b"\n")
+            used = json.loads(header)
+            if all(is_current(self._models, name, revision) for name, revision in used.items()):
+                self._models.revisions.update(used)
+                return lambda: body
+        wait = submit()
+
+        def finish() -> bytes:
+            used, result = wait()
+            self._models.revisions.update(used)
+            if key:
+                cache.write([(key, zlib.compress(json.dumps(used).encode() + b"\n" + result, 1))])
+            return result
+
+        return finish
+
+
+@dataclass(frozen=True)
+class _Elsewhere:
+    """What a worker does with a batch's documents."""
+
+    work: Work
+    settings: Settings
+
+    def __call__(self, documents: Sequence[Document], *arrays: Any) -> Outcome:
+        models = Models(self.settings)
+        return models.revisions, self.work(Batch(documents, self.settings, models), *arrays)
+
+
+@functools.cache
+def _code() -> str:
+    """No result outlives the engine that made it."""
+    return cache.digest(*(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))))
