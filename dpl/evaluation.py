@@ -50,17 +50,20 @@ def evaluate(
         path = Path(labels).expanduser()
         path = path / "labels.jsonl" if path.is_dir() else path
         predicted = _read(_records(path))
+        name = f"The labels in {path}"
         language = language or _language(path.with_name("run.json"))
     else:
-        predicted = _read(_as_records(labels))
+        predicted, name = _read(_as_records(labels)), "The labels"
+    if not predicted:
+        raise DplError(f"{name} are for no question: there is nothing to score.")
     truth, documents = _read_gold(gold, language or "en", columns, corpus)
     if not truth:
         raise DplError("The gold has no evidence for any question, so there is nothing to score against.")
     shared = [key for key in truth if key in predicted]
     if not shared:
         raise DplError(
-            f"The labels and the gold have no question in common: the labels begin with "
-            f"{tuple(next(iter(predicted), ()))} and the gold with {tuple(next(iter(truth)))}. "
+            f"{name} and the gold have no question in common: the labels begin with "
+            f"{tuple(next(iter(predicted)))} and the gold with {tuple(next(iter(truth)))}. "
             "Give the gold for the data that was labelled."
         )
     scores = []

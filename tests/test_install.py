@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = {"dpl": "dpl", "factors": "dpl_factors", "labeling_functions": "dpl_labeling_functions"}
+PACKAGES = {"dpl": "dpl"} | {name: f"dpl_{name}" for name in ("factors", "labeling_functions", "readers")}
 USER_FILES = {
     "labeling_functions.py": "import dpl\ndigit = dpl.regex('[0-9]', name='digit')",
     "factors.py": "import dpl\nsmall = dpl.factor(name='small')(lambda candidates, sets: sets.sum(1) < 3)",

@@ -78,12 +78,20 @@ def _unpacked(path: Path, stack: ExitStack) -> tuple[IO[bytes], int]:
     stream: IO[bytes] = stack.enter_context(path.open("rb"))
     if not stream.seekable():
         stream = _copied(stream, stack, lambda size: None)
-    allowed = max(limits.UNPACKED_BYTES, limits.EXPANSION * stream.seek(0, os.SEEK_END))
+    allowed = _allowed(stream.seek(0, os.SEEK_END))
     head = _head(stream)
+
+    def check(size: int) -> None:
+        _check(path, _allowed(stream.tell()), size)  # By what was read so far, to refuse early.
+
     for magic, decompressed in _COMPRESSED.items():
         if head.startswith(magic):
-            return _copied(decompressed(stream), stack, partial(_check, path, allowed)), allowed
+            return _copied(decompressed(stream), stack, check), allowed
     return stream, allowed
+
+
+def _allowed(packed: int) -> int:
+    return max(limits.UNPACKED_BYTES, limits.EXPANSION * packed)
 
 
 def _copied(stream: IO[bytes], stack: ExitStack, check: Callable[[int], None]) -> IO[bytes]:
@@ -97,8 +105,8 @@ def _copied(stream: IO[bytes], stack: ExitStack, check: Callable[[int], None]) -
 def _check(path: Path, allowed: int, size: int) -> None:
     if size > allowed:
         raise DplError(
-            f"{path}: unpacks to more than {allowed:,} bytes, the limit for an archive of its size. "
-            "If you trust it, unpack it yourself and name the result."
+            f"{path}: unpacks to more than {limits.UNPACKED_BYTES:,} bytes and {limits.EXPANSION} times its "
+            "packed size, which is the limit. If you trust it, unpack it yourself and name the result."
         )
 
 

@@ -141,6 +141,8 @@ def _reading(name: str, stream: IO[bytes], give_up: Reject) -> Iterator[None]:
     except UnicodeDecodeError:
         line = _first_undecodable(stream)
         give_up(DplError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."))
+    except MemoryError:
+        give_up(DplError(f"{name}: a record does not fit in memory. Write JSON Lines, with shorter lines."))
     except _UNREADABLE as error:
         give_up(_unreadable(name, error))
 
@@ -212,6 +214,8 @@ def _parse_json(name: str, text: IO[str], reject: Reject) -> File:
     scanner = Scanner(name, text)
     if scanner.is_one_array():
         return File(name, "json", scanner.items())
+    if (owner := scanner.enter_data()) is not None:
+        return File(name, "json", scanner.items(owner), owner)
     first_line, values = scanner.line, scanner.values(reject)
     start = list(islice(values, 1))
     is_one_line = scanner.line == first_line

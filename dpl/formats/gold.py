@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
 from typing import Any
 
 from dpl.corpus import Corpus, Document, Key, Question
@@ -79,16 +80,31 @@ def _differ(key: Key) -> DplError:
 class _Reader:
     def __init__(self, corpus: Corpus) -> None:
         self.gold: dict[Key, tuple[int, ...]] = {}
-        self.language = corpus.language
-        self.questions = {Key(d.id, q.id): (d, q) for d, q in corpus.questions()}
-        self.by_id, self.by_text = defaultdict(list), defaultdict(list)
-        for key, (_, question) in self.questions.items():
-            self.by_id[question.id].append(key)
-            self.by_text[_squeezed(question.text)].append(key)
+        self.corpus, self.language = corpus, corpus.language
+        # A large corpus stays on disk: only the way to each question is kept.
+        self._positions: dict[str, int] = {}
+        self._document_at = lru_cache(64)(lambda position: corpus.documents[position])
+        self._by_id: dict[str, list[str]] = defaultdict(list)
+        for position, document in enumerate(corpus.documents):
+            self._positions[document.id] = position
+            for question in document.questions:
+                self._by_id[question.id].append(document.id)
+
+    def document(self, key: Key) -> Document:
+        return self._document_at(self._positions[key.document_id])
+
+    @cached_property
+    def _by_text(self) -> dict[int, list[int]]:
+        """The documents' positions, by a hash of their text."""
+        positions = defaultdict(list)
+        for position, document in enumerate(self.corpus.documents):
+            positions[hash(_squeezed(document.text))].append(position)
+        return positions
 
     def key(self, document_id: Any, question_id: Any) -> Key:
         document_id, question_id = as_id(document_id), as_id(question_id)
-        keys = [key for key in self.by_id[question_id or ""] if document_id in (None, key.document_id)]
+        owners = self._by_id.get(question_id or "", ())
+        keys = [Key(owner, question_id or "") for owner in owners if document_id in (None, owner)]
         if len(keys) > 1:
             raise DplError(
                 f"{len(keys)} documents have a question {question_id!r}. Give the document's id too."
@@ -99,7 +115,7 @@ class _Reader:
         return keys[0]
 
     def add(self, key: Key, evidence: list[Any]) -> None:
-        indices = locate(evidence, self.questions[key][0])
+        indices = locate(evidence, self.document(key))
         if self.gold.setdefault(key, indices) != indices:
             raise DplError(f"question {key.question_id!r} is given twice, with different evidence.")
 
@@ -129,16 +145,24 @@ class _Reader:
 
     def counterpart(self, document: Document, question: Question) -> Key:
         """The corpus's question with the same key and wording, or else the same text and wording."""
-        key, text = Key(document.id, question.id), _squeezed(document.text)
-        same_wording = self.by_text[_squeezed(question.text)]
-        if key not in same_wording:
-            twins = [k for k in same_wording if _squeezed(self.questions[k][0].text) == text]
-            if not twins and key not in self.questions:
+        key, wording = Key(document.id, question.id), _squeezed(question.text)
+        asked = self.document(key).questions if document.id in self._positions else ()
+        namesake = next((q for q in asked if q.id == question.id), None)
+        if namesake is None or _squeezed(namesake.text) != wording:
+            positions = self._by_text.get(hash(_squeezed(document.text)), ())
+            twins = {
+                Key(d.id, q.id): q
+                for d in map(self._document_at, positions)
+                for q in d.questions
+                if _squeezed(q.text) == wording
+            }
+            if not twins and namesake is None:
                 raise DplError(f"the question {show(question.text)} on this document is not in the corpus.")
             # A passage may be asked the same question twice, with different answers.
-            twins.sort(key=lambda k: (self.questions[k][1].answers != question.answers, k in self.gold))
-            key = twins[0] if twins else key
-        if _sentences(self.questions[key][0]) != _sentences(document):
+            key = min(
+                twins, key=lambda k: (twins[k].answers != question.answers, k in self.gold), default=key
+            )
+        if _sentences(self.document(key)) != _sentences(document):
             raise _differ(key)
         return key
 
@@ -147,7 +171,7 @@ class _Reader:
             need(record, "question_id")
         values = {field: record[name] for field, name in find(record, {}).items()}
         key = self.key(values.get("document_id"), need(values, "question_id"))
-        sentences = _sentences(self.questions[key][0])
+        sentences = _sentences(self.document(key))
         # Whoever edits `evidence` leaves the other fields behind, so they need only fit the document.
         quoted, shown = list_cell(record.get("sentences")), record.get("candidates")
         probabilities = list_cell(record.get("probabilities"))
@@ -165,14 +189,14 @@ class _Reader:
     def add_task(self, task: dict[str, Any]) -> None:
         data = task.get("data", task)
         key = self.key(need(data, "document_id"), need(data, "question_id"))
-        document = self.questions[key][0]
+        document = self.document(key)
         if data.get("text") != document.text:
             raise _differ(key)
         if (evidence := label_studio.evidence(task, document)) is not None:
             self.add(key, evidence)
 
     def add_review(self, file: files.File) -> None:
-        keys = {fingerprint(*pair): key for key, pair in self.questions.items()}
+        keys = {fingerprint(d, q): Key(d.id, q.id) for d in self.corpus.documents for q in d.questions}
         marked: dict[Key, set[int]] = {}
         for place, record in file.records:
             with at(place):
@@ -193,7 +217,7 @@ class _Reader:
                 indices = marked.setdefault(key, set())
                 if mark in _YES:
                     index = as_list(index_cell(row["sentence_index"]), "sentence_index")
-                    indices.update(locate(index, self.questions[key][0]))
+                    indices.update(locate(index, self.document(key)))
         for key, indices in marked.items():
             with at(file.name):
                 self.add(key, list(indices))

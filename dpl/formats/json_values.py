@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from dpl.errors import DplError
@@ -11,6 +12,7 @@ from dpl.formats import limits
 CHUNK = 2**21  # Characters.
 _BLANK = re.compile(r"[\s\ufeff]*")
 _NEXT_RECORD = re.compile(r"[\r\n](?=[^\s\]}])")
+_MEMBER = re.compile(r'\s*[{,]\s*("[^"\\]*")\s*:\s*')
 # A value that the buffer's end cuts short fails within this many characters of it, unless in a string.
 _LONGEST_TOKEN = 16
 _decode = json.JSONDecoder().raw_decode
@@ -33,13 +35,26 @@ class Scanner:
         """Not so if it ends soon and more follows, as in JSON Lines of lists."""
         if self.peek() != "[":
             return False
-        try:
-            end = _decode(self._buffer, self._at)[1]
-        except (ValueError, RecursionError):
-            return True
-        return _BLANK.fullmatch(self._buffer, end) is not None
+        end = self._near_end()
+        return end is None or _BLANK.fullmatch(self._buffer, end) is not None
 
-    def items(self) -> Iterator[tuple[str, Any]]:
+    def enter_data(self) -> dict[str, Any] | None:
+        """Move to the array of a long {"data": [...]}, and return the object with that array empty."""
+        if self.peek() != "{" or self._is_last or self._near_end() is not None:
+            return None
+        members, at = dict[str, Any](), self._at
+        with suppress(ValueError, RecursionError):
+            while member := _MEMBER.match(self._buffer, at):
+                if (name := json.loads(member[1])) in ("question", "questions"):
+                    break
+                if name == "data" and self._buffer.startswith("[", member.end()):
+                    self._advance(member.end())
+                    return members | {"data": []}
+                members[name], at = _decode(self._buffer, member.end())
+        return None
+
+    def items(self, owner: dict[str, Any] | None = None) -> Iterator[tuple[str, Any]]:
+        """`owner` is what `enter_data` returned. It receives the members that follow the array."""
         self._advance(self._at + 1)
         number = 0
         while self.peek() != "]":
@@ -49,6 +64,11 @@ class Scanner:
             number += 1
             yield f"{self._name}, record {number}", self._value()
         self._advance(self._at + 1)
+        if owner is not None:
+            while self._take(",", "}") == ",":
+                name = str(self._value())
+                self._take(":")
+                owner[name] = self._value()
         if self.peek():
             raise self._error("broken JSON: more follows the end of the array.")
 
@@ -63,6 +83,19 @@ class Scanner:
                 self._skip_record()
             else:
                 yield place, value
+
+    def _near_end(self) -> int | None:
+        """Where the next value ends, if that is within the buffer."""
+        try:
+            return _decode(self._buffer, self._at)[1]
+        except (ValueError, RecursionError):
+            return None
+
+    def _take(self, *marks: str) -> str:
+        if (mark := self.peek()) not in marks:
+            raise self._error(f"broken JSON: a {' or a '.join(marks)} is missing.")
+        self._advance(self._at + 1)
+        return mark
 
     def _value(self) -> Any:
         self.peek()

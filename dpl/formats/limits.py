@@ -10,7 +10,7 @@ SENTENCES = 50_000
 QUESTIONS = 20_000
 PAIRS = 50_000_000  # A document's sentences times its questions.
 NESTING = 100
-RECORD_CHARACTERS = 250_000_000  # A JSON value or a table's line, which is parsed whole.
+RECORD_CHARACTERS = 100_000_000  # A JSON value or a table's line, which is parsed whole.
 # An archive may unpack to this many bytes, or to this many times its own size if that is more.
 UNPACKED_BYTES, EXPANSION = 100_000_000, 200
 
