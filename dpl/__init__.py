@@ -4,7 +4,7 @@ from importlib import resources
 from typing import TYPE_CHECKING, Any
 
 from dpl import conceptnet, snorkel
-from dpl.corpus import Corpus, Document, Question
+from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.factories import column, cross_encoder, keywords, matcher, regex, similarity
 from dpl.formats import load
@@ -28,6 +28,7 @@ __all__ = [
     "DplError",
     "Factor",
     "Instance",
+    "Key",
     "Label",
     "LabelingFunction",
     "Question",

@@ -1,0 +1,1 @@
+"""Make new questions whose answers follow, by logic, from those of a corpus."""

@@ -1,0 +1,136 @@
+"""Add "not" to a simple clause, or take it away."""
+
+import re
+from collections.abc import Sequence
+
+from .wording import (
+    AUXILIARIES,
+    BE,
+    DETERMINERS,
+    DO,
+    FUNCTION_WORDS,
+    HAVE,
+    MODALS,
+    NAME,
+    POSSESSIVES,
+    PREPOSITIONS,
+    PRONOUNS,
+    Edit,
+    Token,
+    inflect,
+    lemmas,
+    verb_tags,
+)
+
+_CONTRACTED = {
+    **{f"{verb}{ending}": verb for verb in AUXILIARIES - {"will", "can"} for ending in ("n't", "nt")},
+    **{"won't": "will", "wont": "will", "can't": "can", "cant": "can", "cannot": "can"},
+}
+_NEGATIVE = {
+    "not",
+    "no",
+    "never",
+    "none",
+    "neither",
+    "nor",
+    "nothing",
+    "nobody",
+    "without",
+    "hardly",
+    "barely",
+}
+# With these, "not" would not give the plain opposite, or the clause would not be English without it.
+_SCOPED = set(
+    """any anything anymore ever yet either all some both every each only also still already just too much very
+    even always usually probably likely may might must and or but as so now""".split()  # noqa: SIM905
+)
+_CLAUSE_WORDS = {"that", "which", "who", "whom", "whose", "where", "what", "because", "if", "when", "while"}
+_SUPPORT = {"VBZ": "does", "VBD": "did", "VB": "do"}
+
+
+def is_negated(tokens: Sequence[Token]) -> bool:
+    return any(token.word in _NEGATIVE or token.word in _CONTRACTED for token in tokens)
+
+
+def remove_negation(tokens: Sequence[Token]) -> Edit | None:
+    words = [token.word for token in tokens]
+    marks = [index for index, token in enumerate(tokens) if is_negated([token])]
+    if len(marks) != 1 or set(words) & _SCOPED - {"very", "and", "or"}:
+        return None
+    index = marks[0]
+    word, following = words[index], "".join(words[index + 1 : index + 2])
+    if word == "no":
+        opens = index == 0 or words[index - 1] in BE | HAVE | {"be"}
+        plain = following.isalpha() and following not in ("longer", "more", "less", "one")
+        return Edit(tokens[index].start, tokens[index].end, "") if opens and plain else None
+    if word in _CONTRACTED:
+        first, verb = index, _CONTRACTED[word]
+    elif word == "not" and index and words[index - 1] in AUXILIARIES:
+        first, verb = index - 1, words[index - 1]
+    else:
+        return Edit(tokens[0].start, tokens[0].end, "") if words[:2] == ["not", "enough"] else None
+    if set(words[1:first]) & _CLAUSE_WORDS:
+        return None
+    if verb not in DO:
+        return Edit(tokens[first].start, tokens[index].end, verb)
+    if "VB" not in verb_tags(following):
+        return None
+    tag = next(tag for tag, support in _SUPPORT.items() if support == verb)
+    return Edit(tokens[first].start, tokens[index + 1].end, inflect(following, tag)[0])
+
+
+def add_negation(tokens: Sequence[Token], asks: bool = False) -> Edit | None:
+    """`asks` says that the clause begins with which or who, which must then be its subject."""
+    words = [token.word for token in tokens]
+    if is_negated(tokens) or set(words) & _SCOPED or set(words[1:]) & _CLAUSE_WORDS:
+        return None
+    verbs = [index for index, word in enumerate(words) if word in AUXILIARIES]
+    verbs = [index for index in verbs if not index or words[index - 1] not in AUXILIARIES | {"to"}]
+    if not verbs:
+        return _negate_main_verb(tokens) if asks else None
+    index = verbs[0]
+    if len(verbs) > 1 or not index or any(verb_tags(word) == {"VBD"} for word in words[:index]):
+        return None
+    (verb, start, end), rest = tokens[index], words[index + 1 :]
+    following = rest[0] if rest else ""
+    if verb in DO or (asks and _is_inverted(verb, rest)):
+        return None
+    if verb in HAVE and not _is_participle(following):
+        if following == "to" or not (rest or verb != "had"):
+            return None
+        return Edit(start, end, {"has": "does", "have": "do", "had": "did"}[verb] + " not have")
+    if words[index - 1] == "there" and verb in BE and following not in DETERMINERS | {"enough", "many"}:
+        return Edit(start, end, f"{verb} no") if following not in ("lots", "plenty", "several") else None
+    return Edit(start, end, "cannot" if verb == "can" else f"{verb} not")
+
+
+def _is_inverted(verb: str, rest: list[str]) -> bool:
+    """As in "Which surface is the ball rolling on?", where "not" cannot follow the verb."""
+    if not rest or rest[0] in PRONOUNS:
+        return True
+    if verb in MODALS:
+        return rest[0] in DETERMINERS or "VB" not in verb_tags(rest[0])
+    if rest[0] in (DETERMINERS | POSSESSIVES) - {"a", "an"} or NAME in rest[0]:
+        stranded = [word for word in rest if word[0].isalpha()][-1:]
+        return any(verb_tags(word) & {"VBN", "VBG"} for word in rest) or bool(set(stranded) & PREPOSITIONS)
+    return False
+
+
+def _is_participle(word: str) -> bool:
+    return word == "been" or "VBN" in verb_tags(word)
+
+
+def _negate_main_verb(tokens: Sequence[Token]) -> Edit | None:
+    """In "Who wrote …" or "Which singer played …", the verb is the first word that can be nothing else."""
+    for index, (word, start, end) in enumerate(tokens[1:5], 1):
+        if word in FUNCTION_WORDS:
+            return None
+        tags = verb_tags(word) & {"VBZ", "VBD"}
+        following = "".join(token.word for token in tokens[index + 1 : index + 2])
+        takes_object = following in DETERMINERS | POSSESSIVES | PREPOSITIONS or re.match(
+            rf"[{NAME}\d]", following
+        )
+        later = any(verb_tags(token.word) & {"VBD"} for token in tokens[index + 1 :])
+        if len(tags) == 1 and "NOUN" not in lemmas(word) and takes_object and not later:
+            return Edit(start, end, f"{_SUPPORT[tags.pop()]} not {lemmas(word)['VERB'][0]}")
+    return None
