@@ -7,6 +7,8 @@ import numpy as np
 from dpl.learning.rows import Rows
 
 INDEPENDENT = 0.01  # Dependence below this is left uncontrolled, which halves the estimate's error.
+# The posterior is never quite right, so other columns explain a little more of any accurate feature.
+MISFIT = 0.04
 LEVELS = 6  # A score is cut into this many levels, whose frequencies are left free.
 # On the tuning files, the estimate's error in standard units was about 1.5 × √(dependence odds).
 BIAS_PER_DEPENDENCE = 1.5
@@ -39,7 +41,8 @@ def dependence(rows: Rows, column: int, cavity: np.ndarray, some: np.ndarray, mo
         return squares / max(len(feature) - rows.question_count - np.count_nonzero(rows.spread[columns]), 1)
 
     before, after = unexplained(some), unexplained(more)
-    return max(before - after, 0) / max(after, 1e-9 * rows.spread[column] ** 2)
+    by_label = (pair[:, 0] @ pair[:, 1]) ** 2 / (pair[:, 1] @ pair[:, 1] + 1e-12) / len(pair)
+    return max(before - after - MISFIT * by_label, 0) / max(after, 1e-9 * rows.spread[column] ** 2)
 
 
 def possible_bias(odds: float, is_built_in: bool) -> float:

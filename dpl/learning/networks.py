@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from dpl.instance import Instance
-from dpl.models import Models, hub
+from dpl.models import Models, device, hub
 from dpl.progress import track
 
 Candidates = Sequence[Instance]  # One question's, the most promising first.
@@ -106,9 +106,8 @@ class FineTuned:
         return [(x.query.text, with_title(x)) for x in candidates[: self.SHORTLIST]]
 
     def fit(self, questions: Sequence[list[tuple[str, str]]], targets: Sequence[Tensor], seed: int) -> bool:
-        if (
-            self._trained
-        ):  # A second pass costs minutes, and the posterior moves little after the first round.
+        # A second pass costs minutes, and the posterior moves little after the first round.
+        if self._trained:
             return False
         model = self._model()[1]
         layers = model.base_model.encoder.layer
@@ -150,7 +149,8 @@ class FineTuned:
 
         if self._loaded is None:
             loaders = (AutoTokenizer.from_pretrained, AutoModelForSequenceClassification.from_pretrained)
-            self._loaded = hub.fresh(loaders[0], self._source), hub.fresh(loaders[1], self._source).eval()
+            tokenizer, model = (hub.fresh(loader, self._source) for loader in loaders)
+            self._loaded = tokenizer, model.eval().to(device.current())
         return self._loaded
 
     def _forward(self, pairs: list[tuple[str, str]]) -> Tensor:
@@ -159,7 +159,8 @@ class FineTuned:
         tokens = tokenizer(
             queries, sentences, padding=True, truncation=True, max_length=192, return_tensors="pt"
         )
-        return model(**tokens).logits[:, 0]
+        with device.mixed_precision():
+            return model(**tokens.to(model.device)).logits[:, 0].float().cpu()
 
 
 NETWORKS: dict[str, type[FrozenEncoder] | type[FineTuned]] = {
