@@ -12,11 +12,13 @@ from dpl.cli import summary
 from dpl.cli.arguments import PresetName
 from dpl.cli.terminal import note, one_line, say
 from dpl.corpus import Document, Question
+from dpl.models import Models
 from dpl.presets import line_up
 from dpl.settings import Settings
 
 # A story, a manual, linked entries, and an answer that its document does not support.
 SHOWN = ("q1", "q14", "q21", "q32")
+NEW_QUESTION = "What did Marit burn on the cliff?"  # On the first document. The sample does not ask it.
 
 
 def demo(
@@ -25,7 +27,7 @@ def demo(
         Path | None, Option(metavar="FILE", help="Also write the sample here, to try other commands on.")
     ] = None,
 ) -> None:
-    """Denoise a small sample, and show the evidence that was found."""
+    """Denoise a small sample, show the evidence that was found, and answer a new question."""
     uses_models = line_up(Settings(preset=preset)).preset.classifier is not None
     if copy_sample:
         _copy_sample(copy_sample)
@@ -35,6 +37,8 @@ def demo(
     for document, question in corpus.questions():
         if question.id in SHOWN:
             _show(document, question, run[question.id])
+    if uses_models:
+        _answer(run, corpus.documents[0], NEW_QUESTION)
     say(
         *summary.labels(run),
         f"Evidence F1 against model-labelled gold that the run never saw: {run.evaluate()['f1']:.1f}",
@@ -56,6 +60,20 @@ def _show(document: Document, question: Question, label: dpl.Label) -> None:
         )
     if label.flag:
         echo(style("Flagged: the document does not seem to support this answer.", "yellow"))
+    echo()
+
+
+def _answer(run: dpl.Run, document: Document, question: str) -> None:
+    note("Training the extractor, to answer a new question.")
+    found = run.extract([sentence.text for sentence in document.sentences], question)
+    (reading,) = Models(run.settings).read([(question, " ".join(found["sentences"]))])
+    answer, probability = reading.best()
+    echo(style(f"Q: {question}", bold=True) + " (new, and given with no answer)")
+    echo(
+        style(f"A: {answer}", bold=True) + f" ({probability:.2f}, by a pretrained reader, from this evidence)"
+    )
+    for index, sentence in zip(found["evidence"], found["sentences"], strict=True):
+        echo(style(f"> {found['probabilities'][index]:.2f}  {one_line(sentence)}", "green", bold=True))
     echo()
 
 

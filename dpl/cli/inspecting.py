@@ -6,28 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dpl
-from dpl.cli import function_files
+from dpl.cli import function_files, summary
 from dpl.cli.arguments import RunFolder
 from dpl.cli.destinations import check_output
-from dpl.cli.terminal import note, say, table
+from dpl.cli.terminal import note, say
 
 
 def weights(folder: RunFolder) -> None:
     """Show each function's and factor's prior and learned weight."""
-    rows = [
-        [
-            name,
-            record["kind"],
-            f"{record['prior']:.2f}",
-            f"{record['weight']:.2f}",
-            f"{record['low']:.2f} to {record['high']:.2f}",
-            *("" if record[share] is None else f"{record[share]:.0%}" for share in ("coverage", "conflicts")),
-            record["status"],
-        ]
-        for name, record in dpl.load_run(folder).weight_records.items()
-    ]
-    header = ["name", "kind", "prior", "weight", "interval", "coverage", "conflicts", "status"]
-    say(*table([header, *rows], "<<>>>>><"))
+    run = dpl.load_run(folder)
+    own_first = sorted(run.weight_records.items(), key=lambda item: item[0] in run.summary.built_in)
+    say(*summary.weights(dict(own_first), "name"))
 
 
 def report(

@@ -2,8 +2,9 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from dpl.cli.terminal import counted, one_line, table
 from dpl.run import Run
@@ -12,7 +13,7 @@ _SKIPPED_SHOWN = 3
 _FLAGS = {"unsupported": "whose answer seems unsupported", "no_answer": "with an empty answer"}
 _STATUSES = {
     "inverted": "Inverted, so counted against their prior",
-    "redundant": "Redundant, so sharing a weight with others",
+    "redundant": "Redundant, since others say much the same",
     "rare": "Too rare to judge, so left at their prior",
 }
 
@@ -50,9 +51,25 @@ def learning(run: Run) -> Iterator[str]:
     if summary.standing_aside:
         yield f"Standing aside in the language {run.settings.language}: {', '.join(summary.standing_aside)}."
     if own:
-        rows = [[name, f"{r['prior']:.2f}", f"{r['weight']:.2f}", r["status"]] for name, r in own.items()]
         yield ""
-        yield from table([["your function", "prior", "weight", "status"], *rows], "<>><")
+        yield from weights(own, "your function")
+
+
+def weights(records: Mapping[str, Mapping[str, Any]], title: str) -> list[str]:
+    rows = [
+        [
+            name,
+            record["kind"],
+            f"{record['prior']:z.2f}",
+            f"{record['weight']:z.2f}",
+            f"{record['low']:z.2f} to {record['high']:z.2f}",
+            *("" if record[share] is None else f"{record[share]:.0%}" for share in ("coverage", "conflicts")),
+            record["status"] + (f", a copy of {record['copy_of']}" if record["copy_of"] else ""),
+        ]
+        for name, record in records.items()
+    ]
+    header = [title, "kind", "prior", "weight", "interval", "coverage", "conflicts", "status"]
+    return table([header, *rows], "<<>>>>><")
 
 
 def next_steps(folder: Path) -> Iterator[str]:

@@ -7,6 +7,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import Any
 
+from dpl import words
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import write_jsonl
@@ -61,7 +62,13 @@ class _Negatives:
         self.units = {document.id: selection.units(document) for document in selection.corpus.documents}
         self.texts = list(dict.fromkeys(unit.text for units in self.units.values() for unit in units))
         self.rows = {text: row for row, text in enumerate(self.texts)}
-        self.vectorizer = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True)
+        vocabulary = words.vocabulary(selection.corpus.language)
+
+        def terms(text: str) -> tuple[str, ...]:
+            """Without "why" and "?", by which any question would pass for the closest text."""
+            return vocabulary.stem(list(filter(vocabulary.is_content, words.split(text)))) or ("",)
+
+        self.vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True)
         self.vectors = self.vectorizer.fit_transform(self.texts)
         # By wording, because a text or a question may come again in another document.
         self.probable = defaultdict(set)
@@ -83,15 +90,15 @@ class _Negatives:
                 yield texts[row], own.get(texts[row], 0.0)
 
     def _is_safe(self, text: str, item: Item) -> bool:
-        words = _words(text)
-        if not words or words in self.probable[item.question.text]:
+        wording = _words(text)
+        if not wording or wording in self.probable[item.question.text]:
             return False
         wordings = map(_words, (*(item.question.answers or ()), *item.question.aliases))
         answers = (re.sub("^(the|an?) ", "", answer) for answer in wordings)
         # Part of a word counts too ("cell" in "cells"), except for answers as short as "no".
         needles = (f" {a} " if len(a) < 3 and a.isascii() and a.isalpha() else a for a in answers if a)
         evidence = (_words(item.document.sentences[index].text) for index in item.label.evidence)
-        return not any(needle in f" {words} " for needle in chain(needles, filter(None, evidence)))
+        return not any(needle in f" {wording} " for needle in chain(needles, filter(None, evidence)))
 
 
 def _words(text: str) -> str:

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from dpl.corpus import Key
-from dpl.inspection.display import Block, Heading, Result, Table, answer_of, counted, indices, one_line
+from dpl.inspection.display import (
+    Block,
+    Heading,
+    Result,
+    Table,
+    answer_of,
+    counted,
+    has_unique_ids,
+    indices,
+    one_line,
+)
 
 if TYPE_CHECKING:
     from dpl.run import Run
@@ -26,6 +36,7 @@ class Comparison(Result):
 
     def __init__(self, before: "Run", after: "Run") -> None:
         self._after = after
+        self._has_unique_ids = has_unique_ids(after.asked)
         documents = {d.id: [s.text for s in d.sentences] for d in before.corpus.documents}
         same = {d.id for d in after.corpus.documents if documents.get(d.id) == [s.text for s in d.sentences]}
         shared = [
@@ -55,7 +66,8 @@ class Comparison(Result):
             )
         for row in self.questions.head(QUESTIONS_SHOWN).to_dict("records"):
             document, question = self._after.asked[Key(row["document_id"], row["question_id"])]
-            yield f"{question.id}: {question.text} → {one_line(answer_of(question), 200)}"
+            name = question.id if self._has_unique_ids else (document.id, question.id)
+            yield f"{name}: {question.text} → {one_line(answer_of(question), 200)}"
             sentences = [
                 [change, i, one_line(document.sentences[i].text, 300)]
                 for change in ("gained", "lost")

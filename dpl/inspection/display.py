@@ -14,7 +14,7 @@ import rich.console
 import rich.table
 import rich.text
 
-from dpl.corpus import Question
+from dpl.corpus import Key, Question
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,11 @@ def percent(share: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def has_unique_ids(keys: Collection[Key]) -> bool:
+    """Whether a question's id alone names it. In MultiRC, every document has a question 0."""
+    return len({key.question_id for key in keys}) == len(keys)
 
 
 def indices(evidence: Iterable[int]) -> str:

@@ -11,7 +11,17 @@ from dpl.corpus import Key
 from dpl.errors import DplError
 from dpl.functions import LabelingFunction
 from dpl.inspection import signals
-from dpl.inspection.display import Block, Heading, Result, Table, answer_of, counted, one_line, percent
+from dpl.inspection.display import (
+    Block,
+    Heading,
+    Result,
+    Table,
+    answer_of,
+    counted,
+    has_unique_ids,
+    one_line,
+    percent,
+)
 from dpl.models import Models
 from dpl.presets import as_signal
 from dpl.progress import track
@@ -40,6 +50,7 @@ class DryRun(Result):
         self._function = function = _labeling_function(function, run.settings.language)
         self._examples, self._scored = max(examples, 0), function.kind == "score"
         self._is_in_run = function.name in run.weight_records
+        self._has_unique_ids = has_unique_ids(run.asked)
         values = _values(run, function)
         evidence = {key: signals.evidence_mask(run[key].evidence, len(values[key])) for key in values}
         flat = np.concatenate(list(values.values()))
@@ -102,7 +113,7 @@ class DryRun(Result):
     def _example(self, row: dict[Any, Any]) -> list[str]:
         value = f"{row['value']:.3g}" if self._scored else "for" if row["value"] > 0 else "against"
         asked = f"{one_line(row['question'], 120)} → {one_line(row['answer'], 60)}"
-        name = one_line(row["question_id"], 24)
+        name = row["question_id"] if self._has_unique_ids else f"{row['document_id']}, {row['question_id']}"
         return [name, asked, value, f"{row['probability']:.2f}", one_line(row["text"], 240)]
 
 

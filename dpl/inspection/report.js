@@ -160,6 +160,7 @@ function showQuestion(q) {
   $("passage").scrollTop = 0;
   const first = $("passage").querySelector(`[data-index="${evidenceOf(q)[0]}"]`) ?? $("passage").querySelector("button");
   if (first) first.tabIndex = 0;
+  reveal($("passage").querySelector(`[data-index="${evidenceOf(q).at(-1)}"]`), $("passage"));
   reveal(first, $("passage"));
 }
 
@@ -230,6 +231,8 @@ function showMarks() {
     row.ariaChecked = evidenceOf(q).includes(index);
     row.classList.toggle("changed", evidenceOf(q).includes(index) !== q.evidence.includes(index));
   }
+  // Some of the evidence may be scrolled out of sight.
+  $("marked").textContent = q ? `Evidence: ${evidenceOf(q).join(", ") || "none"}.` : "";
   const corrected = [...corrections.keys()].filter((number) => isCorrected(questions[number])).length;
   $("progress").textContent = `${corrected} corrected, ${corrections.size - corrected} confirmed`;
   $("undo").disabled = !corrections.has(q?.number);

@@ -1,4 +1,8 @@
 import json
+import re
+import socket
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -75,7 +79,8 @@ def test_one_sentence_and_a_function_that_never_fires(dpl):
     out = dpl.ok("denoise one.jsonl --preset fast --out out --functions causes.py")
     assert dpl.read("out/labels.jsonl")[0]["evidence"] == [0]
     assert "Too rare to judge, so left at their prior: gives_cause." in out
-    assert ["gives_cause", "0.70", "0.70", "rare"] in [line.split() for line in out.splitlines()]
+    assert re.search(r"gives_cause +vote +0.70 +0.70 .* 0% +rare", out)
+    assert dpl.ok("weights out").splitlines()[1].startswith("gives_cause")
 
 
 def test_an_empty_answer_is_flagged(dpl):
@@ -100,6 +105,19 @@ def test_bad_input_names_the_file_and_record(dpl, content, words):
     dpl.write("bad.jsonl", content)
     error = dpl.error("denoise bad.jsonl --out out")
     assert all(word in error for word in ["bad.jsonl", *words]), error
+
+
+def test_skipped_records_are_listed_in_the_run(dpl):
+    good, unanswered = document(), document(id="e", questions=[{"question": "Why?"}])
+    dpl.write("mixed.jsonl", "\n".join([json.dumps(good), '{"id": "cut', json.dumps(unanswered)]))
+    out = dpl.ok("denoise mixed.jsonl --preset fast --out out --skip-bad")
+    skipped = dpl.read("out/run.json")["skipped"]
+    assert [problem.partition(",")[2][:7] for problem in skipped] == [" line 2", " line 3"]
+    assert "Skipped 2 bad records" in out and all(problem in out for problem in skipped)
+    assert "Skipped 2 bad records" in dpl.ok("apply out mixed.jsonl --out applied --skip-bad")
+    assert "Skipped mixed.jsonl, line 2" in dpl("extract out mixed.jsonl --out found.jsonl --skip-bad").err
+    dpl.ok("export out --format source --out filled.jsonl")
+    assert dpl.read("filled.jsonl") == [document(question={"evidence": [1]})]
 
 
 @pytest.mark.parametrize(
@@ -164,9 +182,54 @@ def test_extract_trains_once_and_ignores_answers(dpl, run):
     dpl.write("open.jsonl", documents)
     assert "Training the extractor" in dpl("extract run open.jsonl --out first.jsonl").err
     assert dpl("extract run small.jsonl --out second.jsonl").err == ""
+    for record in documents:
+        for question in record["questions"]:
+            question |= {"answer": "her brother Anders, in the year after", "evidence": [0]}
+    dpl.write("misleading.jsonl", documents)
+    dpl.ok("extract run misleading.jsonl --out third.jsonl")
+    assert dpl.read("third.jsonl") == dpl.read("first.jsonl")
     found = dpl.read("first.jsonl")
     assert found == dpl.read("second.jsonl") and 0 in found[3]["evidence"]
     assert "input" in dpl.error("extract run open.jsonl --out open.jsonl")
+
+
+def test_with_the_models_fetched_nothing_opens_a_connection(dpl, monkeypatch, tmp_path):
+    import huggingface_hub
+
+    from dpl.models import hub
+
+    attempts = []
+
+    def refuse(*arguments, **options):
+        attempts.append(arguments)
+        raise OSError("There is no network.")
+
+    dpl.ok("denoise small.jsonl --rounds 1 --out online")
+    hub._shared.cache_clear()
+    huggingface_hub.close_session()
+    monkeypatch.setenv("DPL_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    dpl.ok("denoise small.jsonl --rounds 1 --out out")
+    for line in (
+        "apply out small.jsonl --out more",
+        "extract out small.jsonl --out found.jsonl",
+        "report out",
+    ):
+        dpl.ok(line)
+    assert attempts == [] and hub._shared.cache_info().misses
+    assert [label["evidence"] for label in dpl.read("out/labels.jsonl")] == [
+        label["evidence"] for label in dpl.read("online/labels.jsonl")
+    ]
+
+
+def test_a_damaged_cache_gives_the_same_labels(dpl, monkeypatch, tmp_path):
+    monkeypatch.setenv("DPL_CACHE", str(tmp_path / "cache"))
+    dpl.ok(FAST)
+    with closing(sqlite3.connect(next(Path("cache").glob("*.db")))) as database, database:
+        assert database.execute("update entries set value = zeroblob(length(value)) where rowid % 2").rowcount
+    dpl.ok("denoise small.jsonl --preset fast --out again")
+    assert Path("again/labels.jsonl").read_bytes() == Path("out/labels.jsonl").read_bytes()
 
 
 def test_best_leaves_an_extractor_that_loads_as_a_cross_encoder(dpl):

@@ -10,6 +10,7 @@ import pytest
 from dpl.errors import DplError
 from dpl.export import FORMATS, export, to_dataset
 from dpl.export.label_studio import CONFIG
+from dpl.formats import load
 from dpl.formats.gold import read_gold
 from dpl.labels import Label
 
@@ -51,6 +52,17 @@ def test_a_negative_is_the_closest_text_that_is_improbable_and_lacks_the_answer(
         "positive": "Zoë built the mill.",
         "negative": "The mill was built of stone.",
     }
+
+
+def test_a_negative_shares_the_questions_subject_not_its_grammar(tmp_path):
+    sentences = [
+        "Lightning struck.",
+        "Why did it do that?",
+        "Several mills stood by the river in those days.",
+    ]
+    corpus = load({"sentences": sentences, "question": "Why did the mill burn?", "answer": "lightning"})
+    export(corpus, [Label(*corpus.order[0], (0,), (1, 0, 0), 1)], tmp_path / "out", format="triplets")
+    assert lines(tmp_path / "out")[0]["negative"] == sentences[2]
 
 
 def test_negatives_come_from_other_documents_when_no_passage_is_safe(corpus, labels, tmp_path):

@@ -117,6 +117,7 @@ def test_the_keyboard_alone_finds_and_corrects_a_question(sample_run, open_repor
     for key in ("Enter", "ArrowDown", "Space"):
         page.keyboard.press(key)
     assert set(ticked(page)) == set(evidence) ^ {evidence[0] + 1}
+    expect(page.locator("#marked")).to_have_text(f"Evidence: {', '.join(map(str, ticked(page)))}.")
     page.keyboard.press("u")
     assert ticked(page) == evidence
     for key in ("/", "Backspace", "Escape", "j", "j", "k"):
