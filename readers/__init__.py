@@ -1,17 +1,36 @@
 """Readers that answer from the evidence, and do not contradict themselves when a question is turned round."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .augmentation.growing import augment, opposite_questions
 from .augmentation.rules import rule
 from .augmentation.suggestions import suggest_pairs
 from .opposites import opposite
 from .scoring import Consistency, consistency
 
+if TYPE_CHECKING:
+    from .reader.answering import Reader, load_reader
+    from .reader.train import train_reader
+
 __all__ = [
     "Consistency",
+    "Reader",
     "augment",
     "consistency",
+    "load_reader",
     "opposite",
     "opposite_questions",
     "rule",
     "suggest_pairs",
+    "train_reader",
 ]
+
+# These need torch, whose import takes seconds that `dpl --help` should not.
+_LAZY = {"Reader": "answering", "load_reader": "answering", "train_reader": "train"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(import_module(f".reader.{_LAZY[name]}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

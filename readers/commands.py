@@ -94,9 +94,9 @@ def _report(result: Consistency) -> Iterator[str]:
     if result.score:
         yield f"{result.metric.title()} {result.score} on {result.questions:,} original questions."
     else:
-        yield "The corpus has no answers, so v stands alone: a model that never commits itself also has v = 0."
+        yield "The corpus has no answers, so v stands alone. Always answering no effect also gives v = 0."
     if result.missing:
-        yield f"Questions with no prediction: {result.missing:,}. They count as wrong, and their links as broken."
+        yield f"No prediction for {result.missing:,} of the questions: counted as wrong and as broken."
     if not result.overall.links:
         yield "No questions are linked, so there is no v. Run `dpl augment`, and answer the corpus it writes."
         return

@@ -167,7 +167,7 @@ def _breaks(link: Link, members: Sequence[Answered], sides: dict[str, Poles | No
 
 
 def _f1(predicted: Sequence[str], question: dpl.Question) -> float:
-    """SQuAD's and HotpotQA's measure: shared words with the best reference, and no part marks for yes or no."""
+    """As for SQuAD and HotpotQA: words shared with the best reference; no part marks for yes or no."""
 
     def bag(text: str) -> Counter[str]:
         return Counter(w for w in text.lower().translate(_PUNCTUATION).split() if w not in ("a", "an", "the"))

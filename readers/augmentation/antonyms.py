@@ -17,6 +17,7 @@ from .wording import (
     PREPOSITIONS,
     Edit,
     Token,
+    heads_plural,
     is_plural,
     lemmas,
     verb_tags,
@@ -39,7 +40,7 @@ _SET_PHRASES = re.compile(
     r"\b(at (least|most|first|last|best)|(no|any) (longer|more|less)|once more|more or less|most of"
     r"|(best|better|lesser) (known|selling)|(more|less|fewer) than (\d+|one|two|three|a|half)"
     r"|(older|younger|elder|big|little) (brother|sister|sibling)s?|high school|as (long|soon|far) as"
-    r"|(most|more|less|least) likely(?! to)|later on|years? (old|later|earlier))\b"
+    r"|(most|more|less|least) likely(?! to)|later on|(year|month|week|day|hour)s? (old|later|earlier))\b"
 )
 
 
@@ -82,53 +83,33 @@ def _polar(words: list[str], index: int, listed: Found | None) -> tuple[int, boo
         return index + 1, True, f"{word} {_COMPASS[following]}"
     if listed:
         return _listed(listed, words)
-    if word.endswith(("er", "est")) and not lemmas(word).keys() - {"ADJ", "ADV"}:
-        bases = [base for forms in lemmas(word).values() for base in forms if base != word]
-        if bases:
-            return index, True, _lessened(word, bases[0], before, following)
-    if word in _FAR:
-        return index, True, _lessened(word, "far", before, following)
+    if word == "lesser":
+        return index, True, "greater"
+    if base := "far" if word in _FAR else _base(word):
+        noun = "NOUN" in lemmas(word) and set(before[-1:]) & DETERMINERS and not _is_noun(following)
+        return None if noun else (index, True, _lessened(word, base, before, following))
     return None
 
 
+def _base(word: str) -> str | None:
+    """The adjective whose comparative or superlative this is."""
+    bases = [base for part in ("ADJ", "ADV") for base in lemmas(word).get(part, ()) if base != word]
+    return bases[0] if bases and word.endswith(("er", "est")) else None
+
+
 def _degree(word: str, before: list[str], after: list[str]) -> str | None:
-    if after and after[0].endswith("er") and lemmas(after[0]).get("ADJ", (after[0],))[0] != after[0]:
+    if after and _base(after[0]):
         return None  # "more faster"
+    if word == "least" and after[:1] in (["amount"], ["number"], ["distance"]):
+        return "greatest"
     if word not in ("more", "most"):
         return _DEGREES[word]
     if before[-1:] in (["many"], ["few"], ["some"], ["one"], ["two"]):
         return None
-    if word == "most" and before[-1:] != ["the"] and _counts(after) and not set(before[-1:]) & HAVE:
+    if word == "most" and before[-1:] != ["the"] and heads_plural(after) and not set(before[-1:]) & HAVE:
         return None  # "most frogs"
     graded = before[-1:] in (["a"], ["an"]) or (set(before[-1:]) & BE and "there" not in before)
-    return {"more": "fewer", "most": "fewest"}[word] if _counts(after) and not graded else _DEGREES[word]
-
-
-def _counts(after: list[str]) -> bool:
-    """Whether a plural noun heads what follows: "adult frogs lay", but not "water falls"."""
-    if after[:2] == ["of", "the"]:
-        after = after[2:]
-    for position, word in enumerate(after):
-        parts, rest = lemmas(word), after[position + 1 :]
-        if word in FUNCTION_WORDS or not (word[0].isalnum() or word[0] == NAME):
-            return False
-        if is_plural(word):
-            if not position or "VERB" not in parts or (rest and rest[0] in ("are", "were", "have")):
-                return not (rest and rest[0] in ("is", "was", "has"))
-            return not _is_mass(after[position - 1])
-        if parts and not parts.keys() & {"NOUN", "ADJ"} and (position or "VERB" not in parts):
-            return False
-    return False
-
-
-def _is_mass(word: str) -> bool:
-    return bool(
-        re.fullmatch(
-            r"water|rain|snow|ice|air|heat|light|sun(light)?|energy|magma|lava|rock|soil|sand|sediment|pollen"
-            r"|vapou?r|gas|oil|oxygen|dioxide|blood|food|waste|steam|wind|pressure|friction|time|ash|\w+tion",
-            word,
-        )
-    )
+    return {"more": "fewer", "most": "fewest"}[word] if heads_plural(after) and not graded else _DEGREES[word]
 
 
 def _listed(found: Found, words: list[str]) -> tuple[int, bool, str | None] | None:
@@ -143,6 +124,12 @@ def _listed(found: Found, words: list[str]) -> tuple[int, bool, str | None] | No
         ):
             return None
         return found.last, True, _graded(word, new, before, following)
+    if word == "new":
+        return None  # Cells make new strands, but never old ones.
+    if previous == "too" or following == "enough":
+        return found.last, False, None
+    if "JJ" in forms and lemmas(following).keys() == {"ADJ"}:
+        return found.last, False, None  # "a dangerous unbalanced world"
     if previous in AUXILIARIES | {"been", "be", "being", "get", "gets"} and "VBN" in forms:
         return found.last, False, forms["VBN"]
     if previous in DETERMINERS and (new := forms.get("NN") or forms.get("NNS")):
@@ -159,6 +146,8 @@ def _graded(word: str, new: str, before: list[str], following: str) -> str | Non
     """Comparatives whose antonym depends on what they describe."""
     describes_noun = _is_noun(following)
     predicate = bool(set(before) & (BE | {"be"}))
+    if word == "longer" and not describes_noun and set(before[-1:]) & {"take", "takes", "took", "taken"}:
+        return "less time"
     if word in ("longer", "longest") and not describes_noun and not predicate:
         return _lessened(word, "long", before, following)
     if word in ("shorter", "shortest") and not _EXTENTS.match(following):
@@ -167,6 +156,8 @@ def _graded(word: str, new: str, before: list[str], following: str) -> str | Non
         return new.replace("more difficult", "harder") if describes_noun or predicate else None
     if word in ("greater", "greatest") and following in ("speed", "velocity", "temperature", "rate"):
         return new.replace("small", "low")
+    if word in ("greater", "greatest") and following in ("distance", "length"):
+        return new.replace("small", "short")
     if word in _FAR and not predicate and following != "from" and new.startswith("close"):
         return new if set(before) & {"seem", "seems", "appear", "appears", "look", "looks"} else None
     if word in ("nearer", "nearest") and following in DETERMINERS:
@@ -180,6 +171,8 @@ def _lessened(word: str, base: str, before: list[str], following: str) -> str | 
         return None
     if word in _FAR and _is_noun(following):
         return ("shorter" if word.endswith("er") else "shortest") if _EXTENTS.match(following) else None
+    if base == "light":  # In weight, or in colour?
+        return {"lighter": "heavier"}.get(word) if following in ("load", "weight", "mass") else None
     if base == "close" and not _is_noun(following):
         return "farther away" if word.endswith("er") else "farthest away"
     return f"{'less' if word.endswith('er') else 'least'} {base}"

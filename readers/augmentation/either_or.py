@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import dpl
 
@@ -11,7 +12,19 @@ from .antonyms import polar_words
 from .derivation import Derivation
 from .lexicon import Lexicon
 from .negation import add_negation, is_negated, remove_negation
-from .wording import AUXILIARIES, BE, CHOICE, PRONOUNS, Edit, Token, hide_names, rewrite, tokens, verb_tags
+from .wording import (
+    AUXILIARIES,
+    BE,
+    CHOICE,
+    NAME,
+    PRONOUNS,
+    Edit,
+    Token,
+    hide_names,
+    rewrite,
+    tokens,
+    verb_tags,
+)
 
 _BLANK = re.compile(r"__+")
 _WH = re.compile(
@@ -82,7 +95,7 @@ def _reverse(
     if is_negated(asked):
         edit = None if explains else remove_negation(asked)
         return ("negation", edit) if edit else None
-    if not valued:
+    if not valued and not (comparing and _is_record(said, comparing[0].first)):
         if len(comparing) == 1 and comparing[0].edit and not _in_condition(said, comparing[0].first):
             return "antonym", comparing[0].edit
         if not comparing and polars and polars[-1].edit and _is_predicate(said, polars[-1].last):
@@ -94,6 +107,13 @@ def _reverse(
         return None
     edit = add_negation(asked, asks)
     return ("negation", edit) if edit else None
+
+
+def _is_record(said: list[str], index: int) -> bool:
+    """If one of two is "the largest hospital in Ohio", the other need not be the smallest."""
+    superlative = said[index].endswith("est") or said[index] in ("most", "least", "worst")
+    scopes = [b for a, b in pairwise(w for w in said[index:] if w != "the") if a in ("in", "of", "on")]
+    return superlative and any(NAME in scope or scope in ("world", "country", "history") for scope in scopes)
 
 
 def _in_condition(said: list[str], index: int) -> bool:

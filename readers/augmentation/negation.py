@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from .wording import (
     AUXILIARIES,
@@ -17,7 +18,9 @@ from .wording import (
     PRONOUNS,
     Edit,
     Token,
+    heads_plural,
     inflect,
+    is_mass,
     lemmas,
     verb_tags,
 )
@@ -39,10 +42,11 @@ _NEGATIVE = {
     "hardly",
     "barely",
 }
-# With these, "not" would not give the plain opposite, or the clause would not be English without it.
+# With these, "not" would not give the plain opposite, or could not be left out.
 _SCOPED = set(
-    """any anything anymore ever yet either all some both every each only also still already just too much very
-    even always usually probably likely may might must and or but as so now""".split()  # noqa: SIM905
+    """any anything anymore ever yet either all some both every each only also still already just too much
+    very even always usually probably likely may might must and or but as so now little few several
+    plenty""".split()  # noqa: SIM905
 )
 _CLAUSE_WORDS = {"that", "which", "who", "whom", "whose", "where", "what", "because", "if", "when", "while"}
 _SUPPORT = {"VBZ": "does", "VBD": "did", "VB": "do"}
@@ -61,7 +65,11 @@ def remove_negation(tokens: Sequence[Token]) -> Edit | None:
     word, following = words[index], "".join(words[index + 1 : index + 2])
     if word == "no":
         opens = index == 0 or words[index - 1] in BE | HAVE | {"be"}
-        plain = following.isalpha() and following not in ("longer", "more", "less", "one")
+        # "There is no frog" would need an article.
+        noun = [*takewhile(lambda w: w not in FUNCTION_WORDS, words[index + 1 :])]
+        plural = heads_plural(noun) and words[index - 1] not in ("is", "was")
+        mass = noun and (is_mass(noun[-1]) or (is_mass(noun[0]) and "VBZ" in verb_tags(noun[-1])))
+        plain = (plural or mass) and following not in ("longer", "more", "less")
         return Edit(tokens[index].start, tokens[index].end, "") if opens and plain else None
     if word in _CONTRACTED:
         first, verb = index, _CONTRACTED[word]
@@ -93,14 +101,20 @@ def add_negation(tokens: Sequence[Token], asks: bool = False) -> Edit | None:
         return None
     (verb, start, end), rest = tokens[index], words[index + 1 :]
     following = rest[0] if rest else ""
-    if verb in DO or (asks and _is_inverted(verb, rest)):
+    if verb in DO or following in PRONOUNS | MODALS or (asks and _is_inverted(verb, rest)):
         return None
+    if (verb in MODALS and following in DETERMINERS) or {"lot", "lots", "many", "most", "enough"} & set(
+        words[:index]
+    ):
+        return None
+    if rest == [following] and following in PREPOSITIONS and index > 3:
+        return None  # "ice covers the water that tadpoles are in", with no "that"
     if verb in HAVE and not _is_participle(following):
         if following == "to" or not (rest or verb != "had"):
             return None
         return Edit(start, end, {"has": "does", "have": "do", "had": "did"}[verb] + " not have")
     if words[index - 1] == "there" and verb in BE and following not in DETERMINERS | {"enough", "many"}:
-        return Edit(start, end, f"{verb} no") if following not in ("lots", "plenty", "several") else None
+        return Edit(start, end, f"{verb} no") if following != "lots" and not following.isdigit() else None
     return Edit(start, end, "cannot" if verb == "can" else f"{verb} not")
 
 

@@ -12,7 +12,7 @@ from .antonyms import Polar, polar_words
 from .derivation import Derivation
 from .lexicon import Lexicon
 from .negation import add_negation, is_negated, remove_negation
-from .wording import AUXILIARIES, PREPOSITIONS, Edit, Token, hide_names, rewrite, tokens
+from .wording import AUXILIARIES, PREPOSITIONS, Edit, Token, hide_names, lemmas, rewrite, tokens
 
 # After one of these comes a second claim, which reversing the first would leave behind.
 _SECOND_CLAIM = set(
@@ -95,6 +95,17 @@ def _direction(found: Sequence[Token], polars: list[Polar]) -> list[Polar]:
         return []
     if joints and set(said[joints[0] :]) & AUXILIARIES and set(said[: joints[0]]) & AUXILIARIES:
         return []
+    if not chosen[0].compares and _only_describes(said, chosen[0]):
+        return []
     # "plates collide in the deep ocean" is not reversed by "shallow".
-    aside = not chosen[0].compares and set(said[1 : chosen[0].first]) & PREPOSITIONS
-    return [] if aside else chosen
+    aside = set(said[1 : chosen[0].first]) & PREPOSITIONS
+    return [] if aside and (not chosen[0].compares or len(polars) > 1) else chosen
+
+
+def _only_describes(said: list[str], polar: Polar) -> bool:
+    """In "wet winds bring rain", the claim is in the verb. In "there is a wet season", it is not."""
+    following = "".join(said[polar.last + 1 : polar.last + 2])
+    if "ADJ" not in lemmas(said[polar.first]) or "NOUN" not in lemmas(following) or following in PREPOSITIONS:
+        return False
+    verbs = [lemmas(word) for word in said if word not in AUXILIARIES | PREPOSITIONS]
+    return any(parts.keys() == {"VERB"} and parts["VERB"][0] not in ("occur", "happen") for parts in verbs)

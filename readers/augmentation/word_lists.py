@@ -10,12 +10,12 @@ ANTONYMS = {
         speedy>slow, swift>slow, strong/weak, powerful>weak, sturdy/flimsy, hot/cold, warm/cool, wet/dry,
         humid>dry, moist>dry, rainy>dry, rough/smooth, bumpy>smooth, coarse>smooth, slick>rough, sleek>rough,
         bright/dim, dark>bright, faint>strong, loud/quiet, noisy>quiet, old/young, new>old, early/late,
-        good/bad, rich/poor, wealthy>poor, cheap/expensive, clean/dirty, safe/dangerous, healthy/unhealthy,
+        good/bad, rich>poor, wealthy>poor, cheap/expensive, clean/dirty, safe/dangerous, healthy/unhealthy,
         easy>difficult, difficult>easy, tight/loose, sharp/blunt, steep>flat, soft>hard, sunny/cloudy,
         stable/unstable, active/inactive, fertile/infertile, flexible/rigid, stiff>flexible, abundant/scarce,
         plentiful>scarce, common/rare, frequent/infrequent, efficient/inefficient, able/unable,
         available/unavailable, sufficient/insufficient, successful/unsuccessful, favorable/unfavorable,
-        present/absent, alive/dead, empty/full, happy/sad, near>far, close to/far from, near to>far from,
+        present/absent, alive>dead, empty/full, happy/sad, near>far, close to/far from, near to>far from,
         easy to/hard to, far away>close, far away from>close to, far apart/close together
     """,
     "ADV": """
@@ -27,7 +27,7 @@ ANTONYMS = {
         increase/decrease, reduce>increase, diminish>increase, raise>lower, strengthen/weaken,
         expand/shrink, improve/worsen, help/hurt, harm>help, accelerate/decelerate, heat up/cool down,
         warm up>cool down, cool off>warm up, speed up/slow down, go up/go down, lengthen/shorten,
-        tighten/loosen, appear>disappear, win/lose, gain>lose
+        tighten/loosen, appear>disappear, win>lose, gain>lose
     """,
     "NOUN": "increase/decrease, reduction>increase, shortage/surplus, absence/presence",
 }

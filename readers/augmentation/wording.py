@@ -40,6 +40,11 @@ _CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}(?:\.(?=\s?\p{Lu})(?<=\b\p{Lu}
 _TITLE_GOES_ON = regex.compile(r" (?:(?:of|the|than|and|for|in) )*\p{Lu}\p{Ll}")
 _OPENERS = FUNCTION_WORDS | {"which", "who", "what", "where", "so", "because", "since", "therefore"}
 _STRESSED = {"MORE", "LESS", "FEWER", "MOST", "LEAST", "NOT", "NO"}
+_MASS = re.compile(
+    r"water|rain(fall)?|snow|ice|air|heat|light|sun(light|shine)?|energy|magma|lava|rock|soil|sand|sediment"
+    r"|pollen|vapou?r|gas|oil|oxygen|dioxide|blood|food|waste|steam|wind|pressure|time|ash|urine|electricity"
+    r"|moisture|growth|activity|movement|nectar|coal|fuel|power|\w+[ts]ion"
+)
 _VOWEL_SOUND = re.compile(r"(?!eu|uni[^mn]|us[eu]|one\b)[aeiou]|hour|hon[eo]|heir", re.IGNORECASE)
 
 
@@ -63,7 +68,7 @@ def tokens(text: str, start: int = 0, end: int | None = None) -> list[Token]:
 
 
 def hide_names(text: str, titles: Iterable[Span] = (), choices: Iterable[Span] = ()) -> str:
-    """The text at the same length, with names, titles and quotations blotted out so that no rule sees them."""
+    """The text at the same length, with names, titles and quotations blotted out, so no rule sees them."""
     spans = [*titles, *(match.span() for match in _QUOTED.finditer(text))]
     for match in _CAPITALISED.finditer(text):
         word = match[0]
@@ -133,3 +138,25 @@ def is_plural(word: str) -> bool:
     if not lemmas(word):
         return bool(re.fullmatch(r"[a-z]{2,}[^isu']s", word))
     return bool(nouns := lemmas(word).get("NOUN")) and word != nouns[0]
+
+
+def heads_plural(after: list[str]) -> bool:
+    """Whether a plural noun heads what follows: "adult frogs lay", but not "water falls"."""
+    if after[:2] == ["of", "the"]:
+        after = after[2:]
+    for position, word in enumerate(after):
+        parts, rest = lemmas(word), after[position + 1 :]
+        if word in FUNCTION_WORDS or not (word[0].isalnum() or word[0] == NAME):
+            return False
+        if is_plural(word):
+            if not position or "VERB" not in parts or (rest and rest[0] in ("are", "were", "have")):
+                return not (rest and rest[0] in ("is", "was", "has"))
+            return not is_mass(after[position - 1])
+        if parts and not parts.keys() & {"NOUN", "ADJ"} and (position or "VERB" not in parts):
+            return False
+    return False
+
+
+def is_mass(word: str) -> bool:
+    """Whether a noun is known to need no article and have no plural."""
+    return bool(_MASS.fullmatch(word))

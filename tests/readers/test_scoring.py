@@ -1,0 +1,148 @@
+import itertools
+import json
+
+import pandas as pd
+import pytest
+from dpl_readers import consistency
+from dpl_readers.intervals import estimate
+from scipy.stats import binomtest
+
+import dpl
+
+LABELS = ["more", "less", "no effect"]
+SIGN = {"more": 1, "less": -1, "no effect": 0}
+
+
+def linked(text, answers, options=None, **origin):
+    """Questions q0, q1, …, of which the last follows from the others."""
+    questions = [
+        {"question_id": f"q{n}", "question": text, "answer": answer, "options": options}
+        for n, answer in enumerate(answers)
+    ]
+    sources = [question["question_id"] for question in questions[:-1]]
+    questions[-1] |= {"relation": "symmetric", "sources": sources, "rule": "test", **origin}
+    return {"id": "d", "text": "Ada Quill met Bo Marsh.", "questions": questions}
+
+
+def score(record, *answers):
+    return consistency({f"q{n}": answer for n, answer in enumerate(answers)}, dpl.load([record]))
+
+
+@pytest.mark.parametrize("reverses", [True, False])
+def test_symmetry_agrees_with_the_arithmetic_of_signs(reverses):
+    record = linked("What then?", ["more", "less"], LABELS, reverses=reverses)
+    for a, b in itertools.product(LABELS, repeat=2):
+        assert score(record, a, b).symmetric.broken == (SIGN[b] != SIGN[a] * (-1 if reverses else 1))
+
+
+def test_transitivity_binds_only_when_the_first_answer_is_more():
+    record = linked("What then?", ["more", "less", "less"], LABELS, relation="transitive")
+    for a, b, c in itertools.product(LABELS, repeat=3):
+        result = score(record, a, b, c)
+        assert (result.transitive.broken, result.symmetric.links) == (a == "more" and b != c, 0)
+
+
+def test_a_model_that_never_commits_is_consistent_and_wrong():
+    result = score(linked("What then?", ["more", "less"], LABELS), "no_effect", "No effect")
+    assert (result.metric, result.score.value, result.v, result.overall.all_right.value) == (
+        "accuracy",
+        0,
+        0,
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("answers", "f1", "v", "right"),
+    [
+        (("Ada Quill", "Bo Marsh"), 100, 0, 100),
+        (("Quill", "Bo “Boots” Marsh"), 200 / 3, 0, 100),
+        (("Bo Marsh", "Ada Quill"), 0, 0, 0),
+        (("Ada Quill", "Ada Quill"), 100, 100, 0),
+        (("1950", "Wales"), 0, 100, 0),
+    ],
+)
+def test_spans_are_scored_by_f1_on_the_original_alone(answers, f1, v, right):
+    result = score(linked("Who is older, Ada Quill or Bo Marsh?", ["Ada Quill", "Bo Marsh"]), *answers)
+    assert (result.metric, result.questions, result.v) == ("F1", 1, v)
+    assert (result.score.value, result.overall.all_right.value) == pytest.approx((f1, right))
+
+
+def test_leaving_questions_out_does_not_lower_v():
+    result = score(linked("Which?", ["ice", "felt"], ["ice", "felt"]), "ice")
+    assert (result.missing, result.v, result.score.value) == (1, 100, 100)
+
+
+def test_v_needs_no_answers():
+    result = score(linked("Which?", [None, None], ["ice", "felt"]), "A", "(B)")
+    assert (result.score, result.v, result.overall.all_right) == (None, 0, None)
+
+
+def test_the_worst_are_the_most_confident():
+    sureness = {"a": (0.9, 0.6), "b": (0.8, 0.8), "c": (0.7, 0.99)}
+    corpus = dpl.load([linked("Which?", ["ice", "felt"], ["ice", "felt"]) | {"id": id} for id in sureness])
+    rows = [
+        {"document_id": id, "question_id": f"q{n}", "answer": "ice", "probability": p}
+        for id, both in sureness.items()
+        for n, p in enumerate(both)
+    ]
+    assert [one.link.document_id for one in consistency(pd.DataFrame(rows), corpus, worst=2).worst] == [
+        "b",
+        "c",
+    ]
+    with pytest.raises(dpl.DplError, match="several documents have a question 'q0'"):
+        consistency({"q0": "ice"}, corpus)
+
+
+@pytest.mark.parametrize("hits", [0, 7, 20])
+def test_independent_scores_get_wilsons_interval(hits):
+    expected = binomtest(hits, 20).proportion_ci(method="wilson")
+    found = estimate((f"d{n}", n < hits) for n in range(20))
+    assert found == pytest.approx((5 * hits, 100 * expected.low, 100 * expected.high))
+
+
+def test_copies_within_a_document_add_no_certainty():
+    scores = [(f"d{n}", n < 7) for n in range(20)]
+    assert estimate(scores * 5) == pytest.approx(estimate(scores))
+
+
+ROWS = [
+    {"document_id": "d", "question_id": "q0", "answer": "ice"},
+    {"id": "q1", "prediction": "felt", "answer": "?"},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + "\r\n\r\n".join(map(json.dumps, ROWS)),
+        json.dumps(ROWS, indent=2),
+        '{"q0": "ice", "q1": ["felt"], "elsewhere": "ice"}',
+        '{"answer": {"q0": "ice", "q1": "felt"}, "sp": {}}',
+        "Question ID;Answer\nq0;Ice\n;\nq1; felt\n",
+    ],
+)
+def test_layouts_of_predictions(content, tmp_path):
+    (tmp_path / "p").write_text(content, encoding="utf-8")
+    result = consistency(tmp_path / "p", dpl.load([linked("Which?", ["ice", "felt"], ["ice", "felt"])]))
+    assert (result.missing, result.overall.all_right.value) == (0, 100)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "holds no predictions"),
+        (b'{"id": "q0", "answer": "ice"}\n{"id": ', "line 2: this is not valid JSON"),
+        (b'{"id": "q0", "answer": "ice"}\n{"id": "q1"}', "line 2: has no answer"),
+        (b"id,answer\nq0,ice\nq0,felt", "line 3: question 'q0' has another answer at .* line 2"),
+        (b"id,answer\nq0,ice, I think", "line 2: has more cells"),
+        (b"id,answer\nq7,ice", "no prediction is for a question of this corpus"),
+        (b'{"q0": 0, "q1": 1}', "'0' is not one of the options"),
+        (b"ice\nfelt", "line 1: has no question_id"),
+        ("id,answer".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_bad_predictions(content, message, tmp_path):
+    (tmp_path / "p").write_bytes(content)
+    with pytest.raises(dpl.DplError, match=message):
+        consistency(tmp_path / "p", dpl.load([linked("Which?", ["ice", "felt"], ["ice", "felt"])]))
