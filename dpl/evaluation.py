@@ -10,12 +10,13 @@ from typing import Any
 from dpl.corpus import Corpus, Document, Gold, Key
 from dpl.errors import DplError
 from dpl.formats import files, label_studio, load
-from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, show
+from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, show, squeezed
 from dpl.formats.gold import is_label, is_review, read_gold
 from dpl.labels import Label
 
 # For each question: where its label was read, the evidence, and the label's other fields.
 _Labels = dict[Key, tuple[str, tuple[int, ...], dict[str, Any]]]
+_FIELDS = (*Key._fields, "evidence", "probabilities", "sentences", "spans")
 
 
 def set_scores(predicted: Collection[int], gold: Collection[int]) -> tuple[float, float, float]:
@@ -94,13 +95,15 @@ def _read(records: Iterator[tuple[str, Any]]) -> _Labels:
     labels: _Labels = {}
     for place, record in records:
         with at(place):
+            if isinstance(record, dict):
+                record = {normal(name): value for name, value in record.items() if normal(name) in _FIELDS}
             key = Key(*(as_id(need(record, name), name) or "" for name in Key._fields))
             evidence = as_list(index_cell(need(record, "evidence")), "evidence")
-            if not all(type(index) is int and index >= 0 for index in evidence):
+            if not all(type(index) in (int, float) and index >= 0 and index % 1 == 0 for index in evidence):
                 raise DplError(f"`evidence` must list sentence indices from 0, not {show(evidence)}.")
             if key in labels:
                 raise DplError(f"question {key.question_id!r} already has a label ({labels[key][0]}).")
-        labels[key] = place, tuple(evidence), record
+        labels[key] = place, tuple(map(int, evidence)), record
     return labels
 
 
@@ -143,7 +146,7 @@ def _difference(evidence: tuple[int, ...], record: dict[str, Any], document: Doc
         return f"the label points to sentence {max(evidence)}, and the gold has only {count}"
     chosen = [document.sentences[index] for index in evidence]
     if isinstance(texts, list):
-        if [str(text).split() for text in texts] != [sentence.text.split() for sentence in chosen]:
+        if list(map(squeezed, texts)) != [squeezed(sentence.text) for sentence in chosen]:
             return f"the label has {show(texts)} where the gold has {show([s.text for s in chosen])}"
     elif isinstance(spans, list) and spans != (expected := [[s.start, s.end] for s in chosen]):
         return f"the label has the spans {show(spans)} where the gold has {show(expected)}"

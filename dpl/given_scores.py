@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dpl.errors import DplError
+from dpl.formats.fields import MISSING
 from dpl.instance import Instance, describe
 
 
@@ -48,7 +49,11 @@ def _number(x: Instance, field: str) -> float | None:
             )
         value = value[sentence.position]
     try:
-        return None if _is_missing(value) else float(value)
+        return (
+            None
+            if _is_missing(value)
+            else float(value.replace("−", "-") if isinstance(value, str) else value)
+        )
     except (TypeError, ValueError):
         raise DplError(f"{place} holds {value!r:.40}, which is not a number.") from None
 
@@ -60,4 +65,4 @@ def _is_list(value: Any) -> bool:
 def _is_missing(value: object) -> bool:
     if isinstance(value, float | np.floating):
         return math.isnan(value)
-    return value is None or (isinstance(value, str) and not value.strip())
+    return value is None or (isinstance(value, str) and value.strip().casefold() in MISSING)

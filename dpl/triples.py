@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -14,6 +15,7 @@ from dpl.errors import DplError
 # Those that conceptnet-lite does not list. Files spell relations as IsA, isa, is_a or /r/IsA.
 _OTHER_RELATIONS = "instance_of entails not_desires not_has_property not_capable_of not_used_for not_is_a"
 _HEADINGS = {"relation", "rel", "predicate"}
+_TAIL_HEADINGS = {"tail", "object", "end", "target"}
 _SAMPLE_LINES = 200
 
 
@@ -55,7 +57,7 @@ def _parse(path: Path, lines: Iterable[str]) -> Iterator[Triple]:
     rows = [row for line in sample if len(row := _cells(line, separator)) > 3]
     # A DataFrame is saved with its row numbers first.
     skipped = int(column > 0 and bool(rows) and all(row[0].isdigit() for row in rows[1:] or rows))
-    started, column = False, column - skipped
+    started, tail_first, column = False, False, column - skipped
     for number, line in enumerate(chain(sample, lines), 1):
         cells = _cells(line, separator)[skipped:]
         if line.startswith("#") and sum(map(bool, cells)) < 3:
@@ -71,8 +73,11 @@ def _parse(path: Path, lines: Iterable[str]) -> Iterator[Triple]:
             )
         else:
             continue  # An empty row, or a title above the table.
-        if _letters(relation) not in _HEADINGS:
-            started = True
+        started = True
+        if _letters(relation) in _HEADINGS:
+            tail_first = _letters(head) in _TAIL_HEADINGS
+        else:
+            head, tail = (tail, head) if tail_first else (head, tail)
             name = relations.get(_letters(relation)) or relation.removeprefix("/r/")
             triple = Triple(f"/r/{name}", _concept(head), _concept(tail), notes)
             if triple.head.startswith("/c/en/") and triple.tail.startswith("/c/en/"):
@@ -98,4 +103,4 @@ def _letters(relation: str) -> str:
 def _concept(cell: str) -> str:
     if cell.startswith(("/c/", "http:", "https:")):
         return cell
-    return "/c/en/" + "_".join(cell.lower().replace("/", " ").split())
+    return "/c/en/" + "_".join(unicodedata.normalize("NFC", cell).lower().replace("/", " ").split())

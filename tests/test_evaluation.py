@@ -42,6 +42,13 @@ def test_gold_may_be_another_labels_file(tmp_path):
     assert evaluate(write(tmp_path / "a", {}), write(tmp_path / "b", {"evidence": [0, 1]}))["recall"] == 50
 
 
+def test_labels_as_a_spreadsheet_saves_them(tmp_path):
+    (tmp_path / "labels").write_text(
+        'Document ID;Question ID;Evidence;Sentences\nd;c;[2.0];["Zoe\u0308."]', "utf-8"
+    )
+    assert evaluate(tmp_path / "labels", GOLD | {"sentences": ["One.", "Two.", "Zoë."]})["f1"] == 100
+
+
 def test_the_language_is_the_runs(tmp_path):
     gold = {"id": "d", "text": "Im 19. Jahrhundert war es kalt. Dann nicht.", "questions": QUESTIONS[:1]}
     labels = write(tmp_path / "labels.jsonl", {"probabilities": [1, 0]})

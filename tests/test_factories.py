@@ -78,6 +78,7 @@ def test_a_cross_encoder_with_several_labels_lists_them(label):
         ({"question": {"bm25": np.array([1, 2])}}, [1, 1, 2]),
         ({"question": {"bm25": [[1, 2], [3]]}}, [1, 2, 3]),
         ({"document": {"bm25": [0, float("nan"), 2]}}, [0, np.nan, 2]),
+        ({"question": {"bm25": ["1.5", "n/a", "−3"]}}, [1.5, np.nan, -3]),
         ({"first": {"bm25": 4}}, [4, 4, np.nan]),
         ({"first": {"bm25": [4, 5]}}, [4, 5, np.nan]),
         ({"first": {"sentences": [{"text": "One.", "bm25": 0}, {"text": "Two."}]}}, [0, np.nan, np.nan]),

@@ -162,7 +162,10 @@ class Collector:
         if content is None or known.content is None:
             raise DplError(f"the document id {id!r} is already used ({known.place}). Ids must be unique.")
         if content != known.content:
-            raise DplError(f"the document id {id!r} is already used for another text ({known.place}).")
+            raise DplError(
+                f"the document id {id!r} is already used for another text ({known.place}). "
+                "Rows with one id need the very same text, white space included."
+            )
         return known, None
 
     def _earlier(self, known: _Known) -> Document:

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import reprlib
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ _REVEALS_GOLD = re.compile(
     | sentences_used | multisent | has_?answer | detected_answers | question_decomposition
     | paragraph_support_idx | sp"""
 )
+MISSING = ("", "nan", "n/a", "#n/a", "null")  # How a cell says that it has no number.
 _INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|array(?=\()|,\s*dtype=\w+""")
 
@@ -49,6 +51,11 @@ def normal(name: str) -> str:
 
 def show(value: Any) -> str:
     return repr(value[:60] + "…" * (len(value) > 60)) if isinstance(value, str) else reprlib.repr(value)
+
+
+def squeezed(text: Any) -> str:
+    """A text as it is compared: editors and spreadsheets change white space, and how accents are stored."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).split())
 
 
 def need(record: Any, name: str) -> Any:

@@ -186,6 +186,8 @@ def _parse(name: str, stream: Any, columns: Columns, reject: Reject) -> File:
         return _parse_json(name, text, reject)
     if re.match(r"(```|//|/\*|#).*\s+(\{|\[\s*[\[{])", head[:1000]):
         raise DplError(f"{name}, line 1: JSON cannot have a comment or a code fence. Remove it.")
+    if head.startswith("```"):
+        raise DplError(f"{name}, line 1: a table cannot have a code fence. Remove it.")
     separator, rows = delimited.parse(name, text, columns, reject)
     return File(name, "csv", rows, separator=separator)
 

@@ -13,7 +13,7 @@ from dpl.formats import files, label_studio
 from dpl.formats.assembly import locate
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check, find
-from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, plain, show
+from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, plain, show, squeezed
 
 _YES = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}
 _NO = {"", "0", "0.0", "n", "no", "false", "-"}
@@ -63,11 +63,7 @@ def fingerprint(document: Document, question: Question) -> str:
 
 
 def _sentences(document: Document) -> list[str]:
-    return [_squeezed(sentence.text) for sentence in document.sentences]
-
-
-def _squeezed(text: Any) -> str:
-    return " ".join(str(text).split())
+    return [squeezed(sentence.text) for sentence in document.sentences]
 
 
 def _differ(key: Key) -> DplError:
@@ -98,7 +94,7 @@ class _Reader:
         """The documents' positions, by a hash of their text."""
         positions = defaultdict(list)
         for position, document in enumerate(self.corpus.documents):
-            positions[hash(_squeezed(document.text))].append(position)
+            positions[hash(squeezed(document.text))].append(position)
         return positions
 
     def key(self, document_id: Any, question_id: Any) -> Key:
@@ -145,16 +141,16 @@ class _Reader:
 
     def counterpart(self, document: Document, question: Question) -> Key:
         """The corpus's question with the same key and wording, or else the same text and wording."""
-        key, wording = Key(document.id, question.id), _squeezed(question.text)
+        key, wording = Key(document.id, question.id), squeezed(question.text)
         asked = self.document(key).questions if document.id in self._positions else ()
         namesake = next((q for q in asked if q.id == question.id), None)
-        if namesake is None or _squeezed(namesake.text) != wording:
-            positions = self._by_text.get(hash(_squeezed(document.text)), ())
+        if namesake is None or squeezed(namesake.text) != wording:
+            positions = self._by_text.get(hash(squeezed(document.text)), ())
             twins = {
                 Key(d.id, q.id): q
                 for d in map(self._document_at, positions)
                 for q in d.questions
-                if _squeezed(q.text) == wording
+                if squeezed(q.text) == wording
             }
             if not twins and namesake is None:
                 raise DplError(f"the question {show(question.text)} on this document is not in the corpus.")
@@ -177,7 +173,7 @@ class _Reader:
         probabilities = list_cell(record.get("probabilities"))
         if (
             (isinstance(probabilities, list) and len(probabilities) != len(sentences))
-            or (isinstance(quoted, list) and not set(map(_squeezed, quoted)) <= set(sentences))
+            or (isinstance(quoted, list) and not set(map(squeezed, quoted)) <= set(sentences))
             or (isinstance(shown, dict) and not _fits(shown, sentences))
         ):
             raise _differ(key)
@@ -205,6 +201,8 @@ class _Reader:
                 row = {
                     normal(name): "" if cell is None else str(cell).strip() for name, cell in record.items()
                 }
+                if not row["key"]:
+                    raise DplError("the row has no `key`. Delete it, or restore that cell.")
                 if (key := keys.get(row["key"].lower())) is None:
                     raise DplError(
                         f"the key {show(row['key'])} fits no question in the corpus. "
@@ -225,4 +223,4 @@ class _Reader:
 
 def _fits(shown: dict[str, Any], sentences: list[str]) -> bool:
     numbered = {str(index): sentence for index, sentence in enumerate(sentences)}
-    return all(numbered.get(index) == _squeezed(text) for index, text in shown.items())
+    return all(numbered.get(index) == squeezed(text) for index, text in shown.items())

@@ -10,7 +10,7 @@ from dpl.formats import parts, squad
 from dpl.formats.columns import Columns, find, missing
 from dpl.formats.delimited import Row
 from dpl.formats.drafts import Draft, Passage
-from dpl.formats.fields import as_id, as_list, as_text, index_cell, list_cell, meta, normal
+from dpl.formats.fields import MISSING, as_id, as_list, as_text, index_cell, list_cell, meta, normal
 
 _NUMBER = re.compile(r"\s*-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\s*")
 # Semicolons separate cells where the comma marks decimals. 1,234 could be either, and is text.
@@ -96,7 +96,7 @@ def _cell(field: str, cell: str) -> Any:
 
 def _typed(cell: str, separator: str) -> Any:
     """Numbers and lists reach functions from a CSV file as they would from JSON."""
-    if cell.strip().casefold() in ("", "nan", "n/a", "#n/a", "null"):
+    if cell.strip().casefold() in MISSING:
         return None
     if separator == ";" and _DECIMAL_COMMA.fullmatch(cell.strip()):
         return float(cell.replace(",", "."))

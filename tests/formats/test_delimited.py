@@ -52,6 +52,7 @@ def test_a_long_cell_and_a_tsv_without_quoting(write):
         (CLEAN + "Why?,a,,,\n", "row 4: the document is empty"),
         (CLEAN.replace("score", "answer"), "two columns are named 'answer'"),
         ("question,contexts\nWhy?,['cut\n", "row 2: `contexts` holds a broken list"),
+        (f"```csv\n{CLEAN}```\n", "line 1: a table cannot have a code fence"),
         ("question,context\n", "no questions"),
     ],
 )
