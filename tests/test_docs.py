@@ -61,7 +61,7 @@ def test_the_reference_names_everything_public():
         *(f"dpl {name}" for name in program.commands),
         *(flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")),
         *(f"dpl.{name}" for name in dpl.__all__),
-        *(f"run.{name}" for name in members if name not in ("assemble", "folder")),
+        *(f"run.{name}" for name in members if name != "assemble"),
         *(f"`{name}`" for name in presets()),
     ]
     reference = text(ROOT / "docs" / "reference.md")
