@@ -1,13 +1,14 @@
 """The labels to export, each with its question and document, and the texts that they score."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.labels import Label
+from dpl.questions import Questions
 
 
 class Unit(NamedTuple):
@@ -39,11 +40,28 @@ class Item(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Items:
+    """The labels that are sure enough. A large run's stay on disk, and are read again on each pass."""
+
+    questions: Questions
+    labels: Sequence[Label]
+    min_confidence: float
+    count: int
+
+    def __iter__(self) -> Iterator[Item]:
+        kept = (label for label in self.labels if label.confidence >= self.min_confidence)
+        return (Item(*self.questions[label.key], label) for label in kept)
+
+    def __len__(self) -> int:
+        return self.count
+
+
+@dataclass(frozen=True)
 class Selection:
     """What every writer is given."""
 
     corpus: Corpus
-    items: list[Item]
+    items: Items
     soft: bool = False
     unit: str = "sentence"
 
@@ -61,7 +79,7 @@ class Selection:
 
     def query_ids(self) -> dict[Key, str]:
         """One string a question: its own id if those are unique, else with its document's in front."""
-        keys = [Key(document.id, question.id) for document, question in self.corpus.questions()]
+        keys = self.items.questions
         if max(Counter(key.question_id for key in keys).values(), default=1) == 1:
             return {key: key.question_id for key in keys}
         return {key: f"{key.document_id}:{key.question_id.replace(':', '%3A')}" for key in keys}
@@ -78,12 +96,12 @@ def select(
         raise DplError(f"Unknown unit {unit!r}. Use sentence or passage.")
     if not 0 <= min_confidence <= 1:
         raise DplError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
-    questions = {Key(d.id, q.id): (d, q) for d in corpus.documents for q in d.questions}
+    questions, count = Questions(corpus), 0
     for label in labels:
         if label.key not in questions or len(label.probabilities) != len(questions[label.key][0].sentences):
             raise DplError(f"The label for {tuple(label.key)} was made for another corpus.")
-    items = [Item(*questions[label.key], label) for label in labels if label.confidence >= min_confidence]
-    if not items:
+        count += label.confidence >= min_confidence
+    if not count:
         best = f" The highest is {max(label.confidence for label in labels):.2f}." if labels else ""
         raise DplError(f"Nothing to write: no label has a confidence of {min_confidence} or more.{best}")
-    return Selection(corpus, items, soft, unit)
+    return Selection(corpus, Items(questions, labels, min_confidence, count), soft, unit)

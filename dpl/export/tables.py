@@ -1,11 +1,15 @@
 """A question a row: JSON Lines, CSV, Parquet and Hugging Face datasets."""
 
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from dpl.errors import DplError
-from dpl.export.selection import Selection
+from dpl.export.selection import Item, Selection
 from dpl.export.text_files import write_jsonl, write_spreadsheet
+
+_ROWS_AT_ONCE = 2000
 
 
 def jsonl(selection: Selection, path: Path) -> int:
@@ -15,8 +19,8 @@ def jsonl(selection: Selection, path: Path) -> int:
 
 def csv(selection: Selection, path: Path) -> int:
     has_ids = _has_paragraph_ids(selection)
-    rows = []
-    for item in selection.items:
+
+    def as_row(item: Item) -> dict[str, Any]:
         row = item.record() | {"answer": item.answer}
         row["evidence_text"] = "\n".join(sentence.strip() for sentence in row.pop("sentences"))
         del row["probabilities"]
@@ -25,15 +29,19 @@ def csv(selection: Selection, path: Path) -> int:
             row["paragraph_ids"] = ids
         if selection.soft:
             row["probabilities"] = [round(probability, 4) for probability in item.label.probabilities]
-        rows.append(row)
-    write_spreadsheet(rows, path)
-    return len(rows)
+        return row
+
+    write_spreadsheet(map(as_row, selection.items), path)
+    return len(selection.items)
 
 
 def parquet(selection: Selection, path: Path) -> int:
     import pyarrow.parquet as pq
 
-    pq.write_table(_arrow(selection), path)
+    parts = _arrow(selection)
+    with pq.ParquetWriter(path, (first := next(parts)).schema) as writer:
+        for part in chain([first], parts):
+            writer.write_table(part)
     return len(selection.items)
 
 
@@ -49,14 +57,16 @@ def in_memory(selection: Selection) -> Any:
         raise DplError(
             "This needs the `datasets` package: pip install datasets. Or export Parquet."
         ) from None
-    return Dataset(_arrow(selection))
+    import pyarrow as pa
+
+    return Dataset(pa.concat_tables(_arrow(selection)))
 
 
 def _has_paragraph_ids(selection: Selection) -> bool:
     return any(p.id is not None for document in selection.corpus.documents for p in document.paragraphs)
 
 
-def _arrow(selection: Selection) -> Any:
+def _arrow(selection: Selection) -> Iterator[Any]:
     """Each label with the whole document and a target a sentence, ready for training."""
     import pyarrow as pa
 
@@ -75,11 +85,14 @@ def _arrow(selection: Selection) -> Any:
         "document_sentences": texts,
         "labels": floats if selection.soft else integers,
     }
-    rows = []
-    for item in selection.items:
+
+    def as_row(item: Item) -> dict[str, Any]:
         sentences = [sentence.text for sentence in item.document.sentences]
         hard = [int(index in item.label.evidence) for index in range(len(sentences))]
         labels = item.label.probabilities if selection.soft else hard
         extra = {"options": item.question.options, "document_sentences": sentences, "labels": labels}
-        rows.append(item.record() | extra)
-    return pa.Table.from_pylist(rows, pa.schema(types))
+        return item.record() | extra
+
+    rows = map(as_row, selection.items)
+    while part := list(islice(rows, _ROWS_AT_ONCE)):
+        yield pa.Table.from_pylist(part, pa.schema(types))

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,14 @@ def _dumps(value: Any) -> str:
     return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def write_spreadsheet(rows: Sequence[dict[str, Any]], path: Path) -> None:
+def write_spreadsheet(rows: Iterable[dict[str, Any]], path: Path) -> None:
     """CSV in which no cell is a formula, with the byte-order mark that makes Excel read UTF-8."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         # Quoting every text keeps a cell whole in a spreadsheet that also splits at semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        csv.writer(file).writerow(rows[0])
-        for row in rows:
+        for number, row in enumerate(rows):
+            if not number:
+                csv.writer(file).writerow(row)
             cells = map(as_cell, row.values())
             writer.writerow("'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in cells)
 

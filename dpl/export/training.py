@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def pairs(selection: Selection, path: Path) -> int:
         return [{"anchor": anchor, "text": unit.text, "score": item.probability(unit)} for unit in likeliest]
 
     return _write(
-        [rows(item) for item in selection.items if item.label.evidence], path, "no label has evidence"
+        (rows(item) for item in selection.items if item.label.evidence), path, "no label has evidence"
     )
 
 
@@ -42,15 +42,23 @@ def triplets(selection: Selection, path: Path) -> int:
             yield row | ({"label": item.probability(positive) - probability} if selection.soft else {})
 
     return _write(
-        [list(rows(item)) for item in selection.items], path, "no question has evidence and a negative"
+        (list(rows(item)) for item in selection.items), path, "no question has evidence and a negative"
     )
 
 
-def _write(questions: list[list[dict[str, Any]]], path: Path, why_empty: str) -> int:
-    if not any(questions):
+def _write(questions: Iterable[list[dict[str, Any]]], path: Path, why_empty: str) -> int:
+    written = 0
+
+    def rows() -> Iterator[dict[str, Any]]:
+        nonlocal written
+        for question in filter(None, questions):
+            written += 1
+            yield from question
+
+    write_jsonl(rows(), path)
+    if not written:
         raise DplError(f"Nothing to write: {why_empty}.")
-    write_jsonl(chain.from_iterable(questions), path)
-    return sum(map(bool, questions))
+    return written
 
 
 class _Negatives:

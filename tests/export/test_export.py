@@ -34,7 +34,8 @@ def test_csv_opens_in_pandas_and_has_no_formula(corpus, labels, tmp_path):
 
 
 @pytest.mark.parametrize("soft", [False, True])
-def test_parquet_and_datasets_hold_a_target_for_each_sentence(corpus, labels, tmp_path, soft):
+def test_parquet_and_datasets_hold_a_target_for_each_sentence(corpus, labels, tmp_path, soft, monkeypatch):
+    monkeypatch.setattr("dpl.export.tables._ROWS_AT_ONCE", 3)
     export(corpus, labels, tmp_path / "out.parquet", soft=soft)
     export(corpus, labels, tmp_path / "saved", format="dataset", soft=soft)
     rows = to_dataset(corpus, labels, soft=soft).to_list()
