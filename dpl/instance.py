@@ -126,6 +126,12 @@ class SentenceView(Text):
         self.paragraph = paragraph
         self.start, self.end, self.meta = sentence.start, sentence.end, sentence.meta
 
+    @property
+    def titled(self) -> str:
+        """The text after its paragraph's title, which often says who "she" or "it" is."""
+        title = self.paragraph.title.text
+        return f"{title}: {self.text}" if title else self.text
+
 
 class ParagraphView:
     def __init__(self, document: Document, index: int, context: Context) -> None:
@@ -268,6 +274,17 @@ class Instance:
             lambda: [(x.query.text, x.sentence.text) for x in context.instances],
             lambda pairs: context.models.score(pairs, model).tolist(),
         )
+
+    @property
+    def alignment(self) -> np.ndarray:
+        """For each token of the query, how closely the sentence and its title match it in meaning."""
+        context = self.question._context
+
+        def pair(x: Instance) -> tuple[str, str]:
+            return x.query.text, x.sentence.titled
+
+        peers = context.instances
+        return context.lookup("alignment", pair(self), lambda: [*map(pair, peers)], context.models.align)
 
 
 def describe(question: QuestionView) -> str:

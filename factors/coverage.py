@@ -60,6 +60,15 @@ def covers_meaning(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     return count_members(sets, sentences @ wanted) / np.sqrt(squared_length * (wanted @ wanted) + 1e-9)
 
 
+@dpl.factor
+def covers_tokens(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """Token by token, the set matches the question and answer in meaning better than most candidates do."""
+    matches = np.stack([x.alignment for x in candidates])
+    gains = np.maximum(matches - np.quantile(matches, 0.6, axis=0), 0)
+    covered = (sets[:, :, None] * gains).max(1).sum(1)
+    return 3 * covered / (covered.max() + 0.01)
+
+
 def _coverage(
     sets: np.ndarray, held: list[frozenset[str]], wanted: Iterable[str], worth: Callable[[str], float]
 ) -> np.ndarray:

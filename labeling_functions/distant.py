@@ -6,7 +6,7 @@ import numpy as np
 
 import dpl
 
-from .reading import by_question
+from .batches import by_question
 
 BUDGET = 3
 

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from itertools import groupby
 
 import dpl
+
+from .batches import by_question
 
 
 @dpl.labeling_function
@@ -39,8 +40,7 @@ def early_in_entry(x: dpl.Instance) -> float | None:
 @dpl.labeling_function(kind="score", batch=True)
 def bridges_entries(instances: list[dpl.Instance]) -> list[float | None]:
     """The sentence is at one end of a mention of one entry in another, and the far end is relevant."""
-    by_question = groupby(instances, lambda x: x.question)
-    return [score for _, group in by_question for score in _bridge_scores(list(group))]
+    return [score for group in by_question(instances) for score in _bridge_scores(group)]
 
 
 def _bridge_scores(instances: list[dpl.Instance]) -> Iterator[float | None]:

@@ -4,6 +4,8 @@ import math
 
 import dpl
 
+PRONOUNS = frozenset({"he", "she", "it", "they", "his", "her", "its", "their"})
+
 
 @dpl.labeling_function(kind="score")
 def short_sentence(x: dpl.Instance) -> float:
@@ -15,3 +17,9 @@ def short_sentence(x: dpl.Instance) -> float:
 def opens_text(x: dpl.Instance) -> dpl.Vote:
     """A text's first sentence introduces what the rest refers to."""
     return dpl.EVIDENCE if x.sentence.index == 0 and x.document.kind == "text" else dpl.ABSTAIN
+
+
+@dpl.labeling_function(languages=["en"])
+def opens_with_pronoun(x: dpl.Instance) -> dpl.Vote:
+    """A pronoun stands where a name would have matched, so shared words undersell the sentence."""
+    return dpl.ABSTAIN if PRONOUNS.isdisjoint(x.sentence.words[:4]) else dpl.EVIDENCE

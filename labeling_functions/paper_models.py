@@ -7,9 +7,10 @@ import numpy as np
 
 import dpl
 
-from .reading import INFERENCE_MODEL, by_question, closest_answer, wordings
+from .batches import by_question
 from .statements import statement
 
+INFERENCE_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 LEAST_REWARD = 0.1
 
@@ -23,12 +24,18 @@ def reader_reward(instances: list[dpl.Instance]) -> list[dpl.Vote]:
     readings = iter(instances[0].models.read(passages))
     votes = []
     for group, sets in zip(groups, samples, strict=True):
-        rewards = [max(map(next(readings).probability, wordings(group[0]))) for _ in sets]
+        rewards = [max(map(next(readings).probability, _wordings(group[0]))) for _ in sets]
         # Regression shares the rewards out, so that a sentence gains little from good company.
         shares = np.linalg.lstsq([[float(x in xs) for x in group] for xs in sets], rewards)[0]
         bar = max(shares.max() / 2, LEAST_REWARD)
         votes += [dpl.EVIDENCE if share >= bar else dpl.ABSTAIN for share in shares]
     return votes
+
+
+def _wordings(x: dpl.Instance) -> list[str | None]:
+    """What a reader should answer. To a yes-or-no question, any answer will do."""
+    question = x.question
+    return [answer.text for answer in question.stated + question.aliases] if question.stated else [None]
 
 
 def _sample_sets(group: list[dpl.Instance]) -> list[list[dpl.Instance]]:
@@ -67,9 +74,16 @@ def same_sentiment(instances: list[dpl.Instance]) -> list[dpl.Vote]:
 @dpl.labeling_function(weight=0.4, batch=True, shortlist=4, languages=["en"])
 def inference(instances: list[dpl.Instance]) -> list[dpl.Vote]:
     """The sentence entails the question, put as a statement with its answer, or contradicts it."""
-    pairs = [(x.sentence.text, statement(x.question.text, closest_answer(x))) for x in instances]
+    pairs = [(x.sentence.text, statement(x.question.text, _closest_answer(x))) for x in instances]
     votes = {"entailment": dpl.EVIDENCE, "neutral": dpl.ABSTAIN, "contradiction": dpl.NOT_EVIDENCE}
     return [votes[_likeliest(p)] for p in instances[0].models.classify(pairs, INFERENCE_MODEL)]
+
+
+def _closest_answer(x: dpl.Instance) -> str:
+    """Of an answer in several parts, the one that this sentence is likeliest to support."""
+    return max(
+        x.question.answers, key=lambda part: (x.overlap(part), -len(part.words)), default=x.answer
+    ).text
 
 
 def _likeliest(probabilities: dict[str, float]) -> str:

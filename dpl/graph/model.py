@@ -34,6 +34,11 @@ class Graph:
         self.possible = (~self.present).float() @ self.subsets.members.T == 0  # [Q, S]
         self.base = torch.where(self.possible, 0.0, IMPOSSIBLE)
 
+    def only(self, kept: Tensor) -> "Graph":
+        """The questions of a [Q] mask, uncoupled."""
+        keys = [key for key, keep in zip(self.keys, kept, strict=True) if keep]
+        return Graph(keys, self.subsets, self.candidates[kept], self.unary[kept], self.factors[:, kept])
+
     def split(self, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The weights of functions, of factors and of pair factors."""
         functions, factors = self.unary.shape[2], len(self.factors)

@@ -182,15 +182,7 @@ class _Problem:
         """Add the gold questions' likelihood to Gaussians that stand for the estimates."""
         if not self.clamped.any():
             return estimates, 0.0
-        whole = self.graph
-        keys = [key for key, clamped in zip(whole.keys, self.clamped, strict=True) if clamped]
-        graph = Graph(
-            keys,
-            whole.subsets,
-            whole.candidates[self.clamped],
-            whole.unary[self.clamped],
-            whole.factors[:, self.clamped],
-        )
+        graph = self.graph.only(self.clamped)
         centre, spread = (
             _weights(estimates),
             torch.tensor([(e.high - e.low) / 3.29 for e in estimates]).float(),

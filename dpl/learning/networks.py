@@ -99,11 +99,7 @@ class FineTuned:
         self._loaded: tuple[Any, Any] | None = None
 
     def encode(self, candidates: Candidates) -> list[tuple[str, str]]:
-        def with_title(x: Instance) -> str:
-            title = x.sentence.paragraph.title.text
-            return f"{title}: {x.sentence.text}" if title else x.sentence.text
-
-        return [(x.query.text, with_title(x)) for x in candidates[: self.SHORTLIST]]
+        return [(x.query.text, x.sentence.titled) for x in candidates[: self.SHORTLIST]]
 
     def fit(self, questions: Sequence[list[tuple[str, str]]], targets: Sequence[Tensor], seed: int) -> bool:
         # A second pass costs minutes, and the posterior moves little after the first round.
@@ -150,6 +146,9 @@ class FineTuned:
         if self._loaded is None:
             loaders = (AutoTokenizer.from_pretrained, AutoModelForSequenceClassification.from_pretrained)
             tokenizer, model = (hub.fresh(loader, self._source) for loader in loaders)
+            model.set_attn_implementation(
+                "eager"
+            )  # On sentences it trains a quarter faster than the fused one.
             self._loaded = tokenizer, model.eval().to(device.current())
         return self._loaded
 

@@ -46,16 +46,7 @@ class Models:
     def embed(self, texts: Sequence[str], model: str | None = None) -> np.ndarray:
         """[texts, width] sentence embeddings of length 1."""
         name = model or self.encoder
-
-        def compute(texts: list[str]) -> Any:
-            from sentence_transformers import SentenceTransformer
-
-            encoder = hub.shared(SentenceTransformer, name).to(device.current())
-            with device.mixed_precision():
-                found = encoder.encode(texts, batch_size=BATCH_SIZE, show_progress_bar=False)
-            return vectors.unit_length(found)
-
-        return self._arrays("embed", name, texts, compute)
+        return self._arrays("embed", name, texts, lambda new: vectors.unit_length(self._encode(name, new)))
 
     def score(self, pairs: Sequence[tuple[str, str]], model: str | None = None) -> np.ndarray:
         """A cross-encoder's logits: [pairs], or [pairs, labels] if it has several."""
@@ -73,6 +64,21 @@ class Models:
 
         logits = self._arrays("score", name, pairs, compute)
         return logits[:, 0] if logits.shape[1] == 1 else logits
+
+    def align(self, pairs: Sequence[tuple[str, str]]) -> list[np.ndarray]:
+        """For each token of the first text, how closely the second matches it. Equal texts sum to 1."""
+
+        def compute(pairs: list[tuple[str, str]]) -> list[bytes]:
+            texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+            encoded = self._encode(self.encoder, texts, output_value="token_embeddings")
+            tokens = {
+                text: rows[1:-1].float().cpu().numpy() for text, rows in zip(texts, encoded, strict=True)
+            }
+            return [vectors.alignment(tokens[first], tokens[second]).tobytes() for first, second in pairs]
+
+        return [
+            np.frombuffer(value, np.float32) for value in self._cached("align", self.encoder, pairs, compute)
+        ]
 
     def parse(self, texts: Sequence[str]) -> list["Doc"]:
         """spaCy documents, from the run's `spacy_model` or a blank pipeline."""
@@ -148,6 +154,13 @@ class Models:
             if not Path(name).is_dir():
                 return spacy_pipeline(name, self._settings.language).meta["version"]
         return hub.revision(name)
+
+    def _encode(self, name: str, texts: list[str], **options: Any) -> Any:
+        from sentence_transformers import SentenceTransformer
+
+        encoder = hub.shared(SentenceTransformer, name).to(device.current())
+        with device.mixed_precision():
+            return encoder.encode(texts, batch_size=BATCH_SIZE, show_progress_bar=False, **options)
 
     def _arrays(
         self, task: str, name: str, inputs: Sequence[Any], compute: Callable[[list[Any]], Any]

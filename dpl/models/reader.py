@@ -20,6 +20,7 @@ class Reading:
 
     def __init__(self, passage: str, logits: np.ndarray) -> None:
         """`logits` is [1 + words, 2]: the start and end logits of "no answer", then of each word."""
+        self._passage = passage
         self._words = list(_WORD.finditer(passage))
         self._logits = logits.astype(np.float64)
 
@@ -36,6 +37,14 @@ class Reading:
             offsets = np.array([word.start() for word in self._words], int)[first]
             mass = mass[(within[0] <= offsets) & (offsets < within[1])]
         return float(mass.sum())
+
+    def best(self) -> tuple[str, float]:
+        """The likeliest span, and its probability."""
+        first, last, mass = self._spans
+        if not len(mass):
+            return "", 0.0
+        top = mass.argmax()
+        return self._passage[self._words[first[top]].start() : self._words[last[top]].end()], float(mass[top])
 
     @cached_property
     def _spans(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Static word vectors, for runs with no spaCy model that has them."""
+"""Arithmetic on word vectors."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +16,13 @@ def mean_input_embeddings(encoder: Any, texts: Sequence[str]) -> np.ndarray:
     table = network.get_input_embeddings().weight.detach()
     pieces = encoder.tokenizer(list(texts), add_special_tokens=False, truncation=False)["input_ids"]
     return np.stack([table[ids].float().sum(0).cpu().numpy() / max(len(ids), 1) for ids in pieces])
+
+
+def alignment(wanted: np.ndarray, offered: np.ndarray) -> np.ndarray:
+    """Each wanted token's best cosine, times its share. An encoder gives telling tokens longer vectors."""
+    lengths = np.square(wanted).sum(1)
+    best = (unit_length(wanted) @ unit_length(offered).T).max(1, initial=0)
+    return (best * lengths / lengths.sum()).astype(np.float32)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

@@ -40,6 +40,7 @@ def mask(candidates, *sets):
         ("covers_answer", TEXT, "Which names occur?", ["Mara", "Oslo"], {0, 1}, {0, 10}),
         ("covers_fragments", TEXT, "Was it stormy?", "yes", {1}, {0}),
         ("covers_meaning", TEXT, "What was the weather?", "a gale", {1}, {0}),
+        ("covers_tokens", TEXT, "Who constructed it before the gale?", "yes", {0, 1}, {0, 10}),
         ("states_answer", TEXT, "Who?", "Mara", {0, 1}, {1, 10}),
         ("no_idle_sentence", TEXT, "Who built the mill?", "Mara", {0}, {0, 10}),
         ("listed_answer", TEXT, "Which names occur?", ["Mara", "Oslo"], {0, 1}, {0}),

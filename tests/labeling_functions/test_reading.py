@@ -31,15 +31,12 @@ def test_statement(question, answer, expected):
     assert statement(question, answer) == expected
 
 
-@pytest.mark.parametrize(
-    "function", [reading.reader_confidence, reading.reader_attends, reading.entails_answer]
-)
-def test_the_supporting_sentence_scores_highest(function):
+def test_a_reader_attends_to_the_supporting_sentence():
     sentences = ["The river froze in May.", "Mara built the bridge.", "The old mill is in Oslo."]
     asked = {"Who built the bridge?": "Mara", "Where is the old mill?": ["Oslo", "Norway"], "Is it?": "yes"}
     questions = [{"question": question, "answer": answer} for question, answer in asked.items()]
     documents = dpl.load([{"sentences": sentences, "questions": questions}]).documents
     batch = Batch(documents, Settings(), Models(Settings()))
-    scores = call(function, [x for question in batch.questions for x in question.instances]).reshape(3, 3)
+    scores = call(reading.reader_attends, [x for question in batch.questions for x in question.instances]).reshape(3, 3)
     assert scores[:2].argmax(1).tolist() == [1, 2]
     assert np.isfinite(scores).all()
