@@ -1,6 +1,6 @@
 """What users would do without dpl. Each ranking gets the k that scores best on the gold, which flatters it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -10,9 +10,8 @@ from dpl.batches import Batch, answered, batches
 from dpl.corpus import Corpus, Key
 from dpl.instance import QuestionView
 from dpl.models import Models
-from dpl.presets import line_up
+from dpl.presets import catalogue, line_up
 from dpl.settings import Settings
-from dpl.survey import survey
 from dpl.votes import Votes, call
 
 
@@ -51,15 +50,19 @@ def snorkel(corpus: Corpus) -> np.ndarray:
     return _from_votes(corpus, label_model)
 
 
+def distant_labels(corpus: Corpus) -> dict[Key, list[int]]:
+    function = catalogue()["distant_supervision"]
+    return {q.key: np.flatnonzero(call(function, q.instances) > 0).tolist() for q in _questions(corpus)}
+
+
 def distant_supervision(corpus: Corpus) -> np.ndarray:
-    function = dpl.presets.catalogue()["distant_supervision"]
-    return f1_scores(
-        corpus, {q.key: np.flatnonzero(call(function, q.instances) > 0).tolist() for q in _questions(corpus)}
-    )
+    return f1_scores(corpus, distant_labels(corpus))
 
 
 def _from_votes(corpus: Corpus, combine: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Combine the votes of `default`'s functions, with scores thresholded within each question."""
+    from dpl.survey import survey  # It imports torch, which the other baselines should not be charged for.
+
     settings = Settings(language=corpus.language)
     found = survey(answered(corpus.documents), settings, line_up(settings))
     functions = found.lineup.functions
@@ -80,9 +83,13 @@ def _best_k(corpus: Corpus, scores: Mapping[Key, np.ndarray]) -> np.ndarray:
 
 
 def _questions(corpus: Corpus) -> Iterator[QuestionView]:
-    settings = Settings(language=corpus.language)
-    for documents in batches(answered(corpus.documents)):
-        yield from Batch(documents, settings, Models(settings)).questions
+    return questions_of(corpus.documents, corpus.language)
+
+
+def questions_of(documents: Sequence[dpl.Document], language: str) -> Iterator[QuestionView]:
+    settings = Settings(language=language)
+    for group in batches(answered(documents)):
+        yield from Batch(group, settings, Models(settings)).questions
 
 
 BASELINES = {
