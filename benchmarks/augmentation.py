@@ -7,9 +7,10 @@ import json
 import random
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 import dpl_readers
-from dpl_readers.links import is_original, links
+from dpl_readers.links import document_links, is_original, links
 
 import dpl
 from benchmarks.statistics import print_table
@@ -24,7 +25,7 @@ SAMPLE, SEED = 100, 1
 
 
 def main(data: Path, work: Path) -> None:
-    rows = []
+    rows, sharing = [], []
     work.mkdir(parents=True, exist_ok=True)
     for name, files in FILES.items():
         corpus = dpl.load(*(data / file for file in files))
@@ -33,11 +34,22 @@ def main(data: Path, work: Path) -> None:
         made = Counter(question.meta["rule"] for _, question in new)
         turned = {link.keys[0] for link in links(grown, "symmetric")}
         rows.append([name, len(corpus), len(turned), *(made[rule] for rule in RULES), len(links(grown))])
+        sharing.append([name, *(_same_evidence(grown, extra) for extra in ([], ["limited_overlap"]))])
         sample = random.Random(SEED).sample(new, min(SAMPLE, len(new)))
         lines = [json.dumps(_for_reading(*pair), ensure_ascii=False) + "\n" for pair in sample]
         (work / f"audit-{name.lower()}.jsonl").write_text("".join(lines), encoding="utf-8")
     print_table("New questions by rule", ["Data", "Questions", "Turned round", *RULES, "Links"], rows)
+    print_table(
+        "Symmetric pairs with the same evidence (%)", ["Data", "fast", "with limited_overlap"], sharing
+    )
     print(f"The samples to read are in {work}.")
+
+
+def _same_evidence(grown: dpl.Corpus, extra: list[str]) -> str:
+    linked = dpl.Corpus([document for document in grown.documents if any(document_links(document))])
+    run = dpl.denoise(linked, preset="fast", extra=extra, rounds=0)
+    pairs = [link.keys for link in links(linked, "symmetric")]
+    return f"{100 * fmean(run[a].evidence == run[b].evidence for a, b in pairs):.1f}"
 
 
 def _for_reading(document: dpl.Document, question: dpl.Question) -> dict[str, object]:

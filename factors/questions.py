@@ -1,7 +1,5 @@
 """Factors between two questions on one document."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 import dpl
@@ -20,19 +18,15 @@ def limited_overlap(
     same = [[a.sentence is b.sentence for b in second] for a in first]
     shared = count_members(sets1, same) @ sets2.T
     overlap = shared / (size(sets1)[:, None] + size(sets2) - shared)
-    one, other = first[0], second[0]
-    if _family(one, "symmetric", "synonym") & _family(other, "symmetric", "synonym"):
+    one, other = _family(first[0]), _family(second[0])
+    if one & other:
         return overlap == 1
-    if one.question.id in _family(other, "transitive") or other.question.id in _family(one, "transitive"):
-        return np.ones_like(overlap, bool)
-    return overlap < one.settings.max_overlap
+    # Pushing on one of two opposites would part them too, and a chain holds the evidence of its sources.
+    chained = any(str(x.question.meta.get("relation")) == "transitive" for x in (first[0], second[0]))
+    return (overlap < first[0].settings.max_overlap) | (chained or len(one | other) > 2)
 
 
-def _family(x: dpl.Instance, *relations: str) -> set[str]:
-    """The ids of the question, and of those that it follows from by one of these relations."""
-    links = x.question.meta.get("links")
-    family = {x.question.id}
-    for origin in [x.question.meta, *(links if isinstance(links, list) else ())]:
-        if isinstance(origin, Mapping) and str(origin.get("relation")) in relations:
-            family.update(map(str, sources) if isinstance(sources := origin.get("sources"), list) else ())
-    return family
+def _family(x: dpl.Instance) -> set[str]:
+    """The ids of the question, and of those that are the same question in other words or turned round."""
+    twins = x.question.meta.get("twins")
+    return {x.question.id, *map(str, twins if isinstance(twins, list) else ())}

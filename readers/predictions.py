@@ -58,6 +58,10 @@ def read_predictions(source: Any, corpus: dpl.Corpus) -> dict[tuple[str, str], P
     if not found:
         where = f"{source}: holds" if isinstance(source, str | PathLike) else "there are"
         raise dpl.DplError(f"{where} no predictions.")
+    if len(found) > 1 and not any(prediction.answers for prediction in found.values()):
+        raise dpl.DplError(
+            f"{next(iter(found.values())).place}: this answer is empty, and so is every other."
+        )
     return found
 
 
@@ -69,7 +73,7 @@ def _records(source: Any) -> Records:
 
 def _file_records(path: Path) -> Records:
     text = read_text(path)
-    if text.lstrip()[:1] in ("{", "["):
+    if text.lstrip()[:1] in ("{", "[") or path.suffix.lower() in (".json", ".jsonl"):
         values = list(_json_values(path, text))
         for line, value in values:
             whole = len(values) == 1 and not _is_row(value)
@@ -131,12 +135,13 @@ def _fields(place: str, record: Mapping[str, Any]) -> dict[str, Any]:
     fields = {
         field: values[name] for field, names in _NAMES.items() for name in reversed(names) if name in values
     }
-    if not _text(fields.get("question_id")) or "answer" not in fields:
-        lacking = "answer" if _text(fields.get("question_id")) else "question_id"
+    if lacking := next((field for field in ("question_id", "answer") if field not in fields), None):
         raise dpl.DplError(
             f"{place}: has no {lacking}, only {', '.join(map(str, record)) or 'nothing':.80}. "
             "A prediction has document_id, question_id and answer."
         )
+    if not _text(fields["question_id"]):
+        raise dpl.DplError(f"{place}: its question_id is empty. Fill it in, or remove the row.")
     return fields
 
 

@@ -100,7 +100,7 @@ def _reverse(
             return "antonym", comparing[0].edit
         if not comparing and polars and polars[-1].edit and _is_predicate(said, polars[-1].last):
             return "antonym", polars[-1].edit
-    asks = said[0] in ("which", "who", "what")
+    asks = said[0] in ("which", "who") or (said[0] == "what" and not set(said[1:2]) & AUXILIARIES)
     if comparing or explains or said[0] in AUXILIARIES | {"where", "whose"} or (not asks and "?" in hidden):
         return None
     if any(re.match(r"(much|even|a lot|far|very|slightly)\b", option, re.IGNORECASE) for option in options):
@@ -118,7 +118,8 @@ def _is_record(said: list[str], index: int) -> bool:
 
 def _in_condition(said: list[str], index: int) -> bool:
     """In "Which wins if it is colder?", the comparison is not what is asked."""
-    return bool({"if", "when", "while", "after", "given"} & set(said[1:index])) and not any(
+    openers = {"if", "when", "while", "after", "given", *(["that"] if said[0] == "what" else [])}
+    return bool(openers & set(said[1:index])) and not any(
         _BLANK.match(word) for word in said[index - 3 : index]
     )
 

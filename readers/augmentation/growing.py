@@ -10,7 +10,7 @@ from typing import Any
 
 import dpl
 
-from ..links import SYMMETRIC, is_original, origins
+from ..links import SYMMETRIC, TRANSITIVE, is_original, origins
 from ..opposites import poles
 from . import either_or, what_if, word_lists, yes_no
 from .derivation import Derivation
@@ -76,7 +76,7 @@ def augment(
     places = [(number, question.id) for number, (_, new) in enumerate(grown) for question in new]
     kept = set(random.Random(seed).sample(places, round(keep * len(places))))
     documents = [
-        replace(document, questions=(*document.questions, *(q for q in new if (number, q.id) in kept)))
+        _with_twins(document, [*document.questions, *(q for q in new if (number, q.id) in kept)])
         for number, (document, new) in enumerate(grown)
     ]
     return dpl.Corpus(tuple(documents), _gold(corpus, documents), corpus.language, skipped=corpus.skipped)
@@ -155,6 +155,20 @@ def _grow(
         questions[existing.id] = existing
     own = tuple(questions[question.id] for question in document.questions)
     return replace(document, questions=own), [questions[id] for id in new]
+
+
+def _with_twins(document: dpl.Document, questions: Sequence[dpl.Question]) -> dpl.Document:
+    """Factors see two questions at a time, so each is told which others rest on the same evidence."""
+    twins: dict[str, set[str]] = {question.id: set() for question in questions}
+    for question in questions:
+        for origin in origins(question):
+            if origin["relation"] != TRANSITIVE and (source := origin["sources"][0]) in twins:
+                twins[question.id].add(source)
+                twins[source].add(question.id)
+    told = (
+        replace(q, meta={**q.meta, "twins": sorted(twins[q.id])}) if twins[q.id] else q for q in questions
+    )
+    return replace(document, questions=tuple(told))
 
 
 def _identity(question: dpl.Question) -> tuple[tuple[str, ...], frozenset[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import dpl
 
@@ -72,7 +73,7 @@ def given(pairs: Pairs) -> Iterator[Entry]:
         rows = [(f"pair {number}", item) for number, item in enumerate(items, 1)]
     for place, row in rows:
         cells = [row] if isinstance(row, str) else list(row)
-        pair = [" ".join(str(cell).lower().replace("’", "'").split()) for cell in cells]
+        pair = [" ".join(normalize("NFC", str(cell)).lower().replace("’", "'").split()) for cell in cells]
         if len(pair) != 2 or pair[0] == pair[1] or not all(map(_PHRASE.fullmatch, pair)):
             raise dpl.DplError(
                 f"{place}: expected a word and its antonym, as in hot,cold, not {cells!r:.80}."
@@ -84,12 +85,17 @@ def given(pairs: Pairs) -> Iterator[Entry]:
 
 
 def _file_rows(path: Path) -> list[tuple[str, Sequence[str]]]:
-    rows: list[tuple[str, Sequence[str]]] = []
-    for place, row in read_rows(path, comment="#"):
-        cells = [cell for cell in row if cell]
-        rows.append((place, cells[0].split() if len(cells) == 1 and cells[0].count(" ") == 1 else cells))
-    if rows and {cell.lower() for cell in rows[0][1]} <= _HEADINGS:
-        del rows[0]
+    table, rows = read_rows(path, comment="#"), list[tuple[str, Sequence[str]]]()
+    columns: list[int] = []
+    for place, row in table:
+        headings = [index for index, cell in enumerate(row) if cell.lower() in _HEADINGS]
+        if len(headings) == 2 and not columns:
+            # What stands above a header is a title, and its other columns are remarks.
+            rows, columns = [], headings
+            continue
+        cells = [cell for index, cell in enumerate(row) if cell and (not columns or index in columns)]
+        spaced = not columns and len(row) == 1 and row[0].count(" ") == 1
+        rows.append((place, row[0].split() if spaced else cells))
     if not rows:
         raise dpl.DplError(f"{path}: holds no pairs. Write one on each line, as in hot,cold.")
     return rows

@@ -99,6 +99,14 @@ def add_negation(tokens: Sequence[Token], asks: bool = False) -> Edit | None:
     index = verbs[0]
     if len(verbs) > 1 or not index or any(verb_tags(word) == {"VBD"} for word in words[:index]):
         return None
+    if (
+        asks
+        and "VBD" in verb_tags(words[1])
+        and "NOUN" not in lemmas(words[1])
+        and words[0] == "who"
+        and index > 1
+    ):
+        return None  # "Who said the road is closed?"
     (verb, start, end), rest = tokens[index], words[index + 1 :]
     following = rest[0] if rest else ""
     if verb in DO or following in PRONOUNS | MODALS or (asks and _is_inverted(verb, rest)):
@@ -123,7 +131,9 @@ def _is_inverted(verb: str, rest: list[str]) -> bool:
     if not rest or rest[0] in PRONOUNS:
         return True
     if verb in MODALS:
-        return rest[0] in DETERMINERS or "VB" not in verb_tags(rest[0])
+        return "VB" not in verb_tags(rest[0]) or rest[1:2] == ["be"]
+    if verb in BE and rest[0].endswith("'s"):
+        return True
     if rest[0] in (DETERMINERS | POSSESSIVES) - {"a", "an"} or NAME in rest[0]:
         stranded = [word for word in rest if word[0].isalpha()][-1:]
         return any(verb_tags(word) & {"VBN", "VBG"} for word in rest) or bool(set(stranded) & PREPOSITIONS)

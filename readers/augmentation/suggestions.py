@@ -10,9 +10,12 @@ from ..links import is_original
 from ..opposites import WHAT_IF
 from .growing import antonyms
 from .lexicon import Pairs
-from .wording import FUNCTION_WORDS, hide_names, lemmas, tokens
+from .wording import FUNCTION_WORDS, hide_names, inflect, lemmas, tokens
 
-_NOT_POLAR = FUNCTION_WORDS | {"be", "more", "less", "most", "least", "few", "first", "last", "same", "other"}
+_LIGHT = {"be", "being", "become", "occur", "happen", "one", "used"}
+_NOT_POLAR = (
+    FUNCTION_WORDS | _LIGHT | {"more", "less", "most", "least", "few", "first", "last", "same", "other"}
+)
 
 
 class Suggestion(NamedTuple):
@@ -22,7 +25,7 @@ class Suggestion(NamedTuple):
 
 
 def suggest_pairs(corpus: dpl.Corpus, *, pairs: Pairs = (), limit: int = 30) -> list[Suggestion]:
-    """Adjectives and verbs, the most frequent first. ConceptNet is noisy: read them before you use them."""
+    """By frequency, with adjectives that compare first. ConceptNet is noisy: read them before use."""
     dpl.conceptnet.require()
     covered, counts = antonyms(pairs), Counter[tuple[str, str]]()
     for document, question in corpus.questions():
@@ -32,15 +35,20 @@ def suggest_pairs(corpus: dpl.Corpus, *, pairs: Pairs = (), limit: int = 30) -> 
             found = tokens(hide_names(text, titles(document, text)))
             said = {t.word for t in found if (t.word,) not in covered.forms} - _NOT_POLAR
             counts.update({entry for word in said if (entry := _polar_lemma(word))})
-    ranked = sorted(counts, key=lambda entry: (-counts[entry], entry))[: 20 * limit]
+    ranked = sorted(counts, key=lambda entry: (not _is_gradable(*entry), -counts[entry], entry))[: 20 * limit]
     frequency = {lemma: count for (lemma, _), count in counts.items()}
     models = dpl.Instance.from_text("", "").models
     suggestions = []
     for (word, part), related in zip(ranked, models.related([w for w, _ in ranked], "antonym"), strict=True):
         alike = [other for other in related if other in lemmas(other).get(part, ()) and other != word]
-        if alike := sorted(alike, key=lambda other: (-frequency.get(other, 0), other)):
+        alike.sort(key=lambda other: (not _is_gradable(other, part), -frequency.get(other, 0), other))
+        if alike:
             suggestions.append(Suggestion(word, counts[word, part], tuple(alike[:4])))
     return suggestions[:limit]
+
+
+def _is_gradable(word: str, part: str) -> bool:
+    return part == "ADJ" and bool(inflect(word, "JJR"))
 
 
 def _polar_lemma(word: str) -> tuple[str, str] | None:

@@ -47,8 +47,8 @@ SYNONYMS = {
         affect/influence, make/create/produce, begin/start, stop/halt, grow/develop, collect/gather,
         eat/consume, help/aid/assist, hurt/harm/damage, destroy/ruin, reduce/lessen, use/employ,
         throw/toss, notice/observe, move/travel, push/shove, pull/drag, slide/glide, buy/purchase,
-        need/require, keep/retain, carry/transport, release/emit, absorb/soak up, die/perish, get/obtain,
+        need/require, keep/retain, carry/transport, release/emit, absorb/soak up, die/perish,
         remove/eliminate, break/crack, mix/blend, show/display, choose/select, seem/appear, fall/drop,
-        build/construct, establish/set up, stay/remain, stick/adhere, melt/liquefy, pollute/contaminate
+        establish/set up, stay/remain, stick/adhere, melt/liquefy, pollute/contaminate
     """,
 }

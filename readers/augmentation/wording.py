@@ -137,7 +137,7 @@ def is_plural(word: str) -> bool:
         return True
     if not lemmas(word):
         return bool(re.fullmatch(r"[a-z]{2,}[^isu']s", word))
-    return bool(nouns := lemmas(word).get("NOUN")) and word != nouns[0]
+    return word != lemmas(word).get("NOUN", (word,))[0]
 
 
 def heads_plural(after: list[str]) -> bool:
@@ -151,7 +151,8 @@ def heads_plural(after: list[str]) -> bool:
         if is_plural(word):
             if not position or "VERB" not in parts or (rest and rest[0] in ("are", "were", "have")):
                 return not (rest and rest[0] in ("is", "was", "has"))
-            return not is_mass(after[position - 1])
+            phrasal = rest[:1] in (["up"], ["down"], ["out"], ["off"])
+            return not phrasal and not is_mass(after[position - 1])
         if parts and not parts.keys() & {"NOUN", "ADJ"} and (position or "VERB" not in parts):
             return False
     return False

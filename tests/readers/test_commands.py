@@ -37,7 +37,9 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_from_a_table_to_a_score(run):
-    Path("pairs.csv").write_text("\ufeffword;antonym\r\n# animals\r\nWild; tame\r\n", encoding="utf-8")
+    Path("pairs.csv").write_text(
+        "\ufeffMy pairs;;\r\nword;antonym;note\r\n# zoo\r\nWild; tame;ok\r\n", encoding="utf-8"
+    )
     Path("rules.py").write_text(RULES)
     said = run("augment in.csv --out out.jsonl --pairs pairs.csv --rules rules.py")
     assert "2 given, 3 new" in said and "The rule idle added nothing" in said

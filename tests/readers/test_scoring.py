@@ -136,6 +136,7 @@ def test_layouts_of_predictions(content, tmp_path):
         (b'{"id": "q0", "answer": "ice"}\n{"id": "q1"}', "line 2: has no answer"),
         (b"id,answer\nq0,ice\nq0,felt", "line 3: question 'q0' has another answer at .* line 2"),
         (b"id,answer\nq0,ice, I think", "line 2: has more cells"),
+        (b"id,answer\nq0,\nq1,", "line 2: this answer is empty, and so is every other"),
         (b"id,answer\nq7,ice", "no prediction is for a question of this corpus"),
         (b'{"q0": 0, "q1": 1}', "'0' is not one of the options"),
         (b"ice\nfelt", "line 1: has no question_id"),

@@ -40,3 +40,10 @@ def test_a_chain_may_share_its_sources_evidence():
     questions = [what_if("a storm", "rain"), what_if("rain", "grass")]
     _, second, chained = evidence(augment(dpl.load([{"sentences": SENTENCES, "questions": questions}])))
     assert chained == second
+
+
+def test_other_questions_do_not_part_two_opposites():
+    """The engine couples a question to only a few others, which need not include its opposite."""
+    questions = [what_if("more rain", f"grass {n}") for n in range(6)]
+    found = evidence(augment(dpl.load([{"sentences": SENTENCES, "questions": questions}])))
+    assert len(found) == 12 and found[:6] == found[6:]

@@ -32,6 +32,7 @@ def test_there_are_at_least_64_pairs():
         ("more goats", "fewer goats"),
         ("MORE young goats graze", "FEWER young goats graze"),
         ("more snow falls", "less snow falls"),
+        ("more soot builds up", "less soot builds up"),
         ("Fewer goats", "More goats"),
         ("a more violent storm", "a less violent storm"),
         ("less warm air", "more warm air"),
@@ -108,6 +109,9 @@ def test_a_doubtful_cause_is_left_alone(cause):
         ("Which is the puck sliding on?", None),
         ("What did she choose?", None),
         ("Why is it colder?", None),
+        ("Who said the rink is open?", None),
+        ("What can water be used for?", None),
+        ("What is the name of the rink that was later sold?", None),
     ],
 )
 def test_a_choice_between_two_things(text, expected):
