@@ -125,3 +125,13 @@ def test_a_model_that_cannot_be_fetched_gives_one_line(tmp_path):
     )
     (line,) = done.stderr.splitlines()
     assert line.startswith("cannot fetch or load the model dslim/distilbert-NER")
+
+
+def test_alignment_is_whole_for_equal_texts_and_follows_meaning(models):
+    wanted = "a physician"
+    same, near, far, empty = models.align(
+        [(wanted, other) for other in (wanted, "the doctor", "a kettle", "")]
+    )
+    assert same.sum() == pytest.approx(1, abs=1e-3)
+    assert near[1] > 2 * far[1]
+    assert empty.tolist() == [0, 0]
