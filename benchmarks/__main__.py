@@ -5,7 +5,17 @@ import importlib
 import os
 from pathlib import Path
 
-NAMES = ("accuracy", "learning", "ablation", "extractor", "speed", "rerun", "scale", "readers")
+NAMES = (
+    "accuracy",
+    "learning",
+    "ablation",
+    "extractor",
+    "speed",
+    "rerun",
+    "scale",
+    "readers",
+    "augmentation",
+)
 
 
 def main() -> None:
