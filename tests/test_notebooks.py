@@ -12,6 +12,7 @@ CLAIMS = {
     "2-functions-and-factors": "assert len(before.compare(after).questions)",
     "3-inspecting-weights": "assert abs(run.weights.weight['coin_toss']) < 0.75",
     "4-export-and-train": "assert trained > untrained",
+    "5-consistent-reader": "assert after.v < before.v and joint.v == 0",
 }
 
 

@@ -1,0 +1,1 @@
+"""Train a reader, and answer with it."""

@@ -1,0 +1,73 @@
+"""The text that a reader is given, and the way back from it to the document."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import dpl
+
+
+class Piece(NamedTuple):
+    """A stretch of a passage. No answer runs from one into the next."""
+
+    start: int
+    end: int
+    origin: int | None  # Its offset in the document's text; a title has none.
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    pieces: tuple[Piece, ...]
+
+    def find(self, answer: str) -> list[tuple[int, int]]:
+        """Where the answer stands as whole words, whatever the case; failing that, anywhere."""
+        phrase = r"\s+".join(map(re.escape, answer.split()))
+        for pattern in (rf"(?<!\w){phrase}(?!\w)", phrase) if phrase else ():
+            search = re.compile(pattern, re.IGNORECASE).finditer
+            if found := [
+                m.span() for piece in self.pieces for m in search(self.text, piece.start, piece.end)
+            ]:
+                return found
+        return []
+
+    def piece_of(self, start: int, end: int) -> Piece | None:
+        return next((piece for piece in self.pieces if piece.start <= start < end <= piece.end), None)
+
+    def in_document(self, start: int, end: int) -> tuple[int, int] | None:
+        piece = self.piece_of(start, end)
+        if piece is None or piece.origin is None:
+            return None
+        return start - piece.start + piece.origin, end - piece.start + piece.origin
+
+
+def passage(document: dpl.Document, sentences: Sequence[int], opening: Sequence[str] = ()) -> Passage:
+    """These sentences under their titles. `opening` holds answers that no text states, such as yes and no."""
+    parts: list[tuple[str, int | None, str]] = [(word, None, " ") for word in opening]
+    for paragraph, own in groupby(sentences, lambda index: document.sentences[index].paragraph):
+        if title := document.paragraphs[paragraph].title:
+            parts.append((title, None, ": "))
+        for _, neighbours in groupby(enumerate(own), lambda pair: pair[1] - pair[0]):
+            run = [document.sentences[index] for _, index in neighbours]
+            parts.append((document.text[run[0].start : run[-1].end], run[0].start, " "))
+    return joined(parts)
+
+
+def joined(parts: Sequence[tuple[str, int | None, str]]) -> Passage:
+    """Each part is a text, its offset in the document, and what to put after it."""
+    text, pieces = "", []
+    for part, origin, gap in parts:
+        pieces.append(Piece(len(text), len(text) + len(part), origin))
+        text += part + gap
+    return Passage(text.removesuffix(" "), tuple(pieces))
+
+
+@dataclass(frozen=True)
+class Example:
+    """All that the network is shown of a question. It has no answer."""
+
+    question: str
+    options: tuple[str, ...]
+    passage: Passage

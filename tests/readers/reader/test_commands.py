@@ -1,0 +1,80 @@
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dpl.cli import main
+
+VERSION_1 = Path(__file__).with_name("version-1")
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch, capsys, what_ifs):
+    monkeypatch.chdir(tmp_path)
+    what_ifs().save("train.jsonl")
+
+    def run(line):
+        status = main(shlex.split(line))
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_one_command_goes_from_raw_data_to_a_reader_that_answers(shell, tiny, what_ifs):
+    settings = " ".join(f"--set {name}={value}" for name, value in tiny.items())
+    line = (
+        f"train-reader train.jsonl --out made/reader --evidence made/run --denoise fast --augment {settings}"
+    )
+    status, out, err = shell(f"{line} --epochs 20 --set batch_size=48 --set held_out=0")
+    assert status == 0 and "classification head on 24 questions" in out, err
+    assert "already holds a reader" in shell(line)[2]
+    assert "another preset" in shell(f"{line} --overwrite --denoise default")[2]
+
+    Path("made").rename("moved")
+    what_ifs(["less"]).save("dev.jsonl")
+    assert shell("answer moved/reader dev.jsonl --out answers.jsonl --joint")[0] == 0
+    first = json.loads(Path("answers.jsonl").read_text().splitlines()[0])
+    assert (first["answer"], first["sentences"], first["spans"]) == (
+        "less",
+        ["The rain falls on a hill."],
+        [[0, 25]],
+    )
+    assert "Accuracy 100.0" in shell("consistency answers.jsonl dev.jsonl")[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train-reader train.jsonl --out new --set stride", "--set takes a name and a value"),
+        ("train-reader train.jsonl --out new --set epochs=many", "epochs must be a whole number"),
+        ("train-reader train.jsonl --out new --set dropout=3", "true or false"),
+        ("train-reader train.jsonl --out new --head span", "do not, such as"),
+        ("train-reader train.jsonl --out new --denoise fast", "--evidence RUN"),
+        ("train-reader train.jsonl --out new --evidence nowhere", "is not a run"),
+        ("train-reader train.jsonl --out new --evidence new/run --denoise fast", "separate folders"),
+        ("train-reader train.jsonl --out train.jsonl", "is a file"),
+        ("answer . train.jsonl --out a.jsonl", "is not a reader"),
+        ("answer reader train.jsonl --out train.jsonl", "would change train.jsonl"),
+        ("answer reader train.jsonl --out reader/config.json", "would change reader"),
+        ("answer reader other.jsonl --out a.jsonl", "knows the labels"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(shell, colours, line, message):
+    shutil.copytree(VERSION_1, "reader")
+    colours(1, options=True).save("other.jsonl")
+    before = {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+    status, _, err = shell(line)
+    assert status == 1 and message in err and err.count("\n") == 1
+    assert before == {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+def test_help_imports_no_torch():
+    code = "import sys, dpl.cli; dpl.cli.main(['--help']); assert 'torch' not in sys.modules"
+    assert (
+        "train-reader"
+        in subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
+    )

@@ -1,0 +1,161 @@
+import json
+from dataclasses import replace
+
+import pytest
+import torch
+from dpl_readers import augment, load_reader, train_reader
+from dpl_readers.reader import train, training
+from dpl_readers.reader.recipes import RECIPES
+
+import dpl
+
+
+def accuracy(reader, corpus):
+    given = [record["answer"] for record in reader.answer(corpus)]
+    pairs = zip(given, corpus.questions(), strict=True)
+    return sum({*([a] if isinstance(a, str) else a)} == set(q.answers) for a, (_, q) in pairs) / len(corpus)
+
+
+@pytest.mark.parametrize(("head", "several"), [("choice", False), ("multi-choice", True)])
+def test_options_are_learned(tiny, colours, head, several):
+    reader = train_reader(colours(options=True, several=several), epochs=10, held_out=0, batch_size=8, **tiny)
+    assert reader.task.head == head
+    assert accuracy(reader, colours(8, seed=1, options=True, several=several)) > 0.9
+
+
+def test_spans_are_learned_from_evidence(span_reader, colours):
+    assert accuracy(span_reader, colours(8, seed=1)) > 0.9
+
+
+def test_augmentation_teaches_the_opposite_question(tiny, what_ifs):
+    settings = tiny | {"epochs": 20, "held_out": 0, "batch_size": 48}
+    plain, augmented = (train_reader(what_ifs(), augment=flag, **settings) for flag in (False, True))
+    assert augmented.task.head == "classification" and augmented.summary["links"] >= 12
+    opposites = what_ifs(["less"])
+    assert (accuracy(plain, opposites), accuracy(augmented, opposites)) == (0, 1)
+
+
+def test_the_symmetric_loss_evens_out_partners(tiny, what_ifs):
+    """Twelve questions say "less" and have partners. Many lone ones pull the reader towards "more"."""
+    corpus = augment(what_ifs())
+    documents = [
+        replace(
+            d,
+            questions=(
+                *d.questions,
+                *(replace(d.questions[0], id=f"lone {n}", text="how?") for n in range(30)),
+            ),
+        )
+        for d in corpus.documents
+    ]
+
+    def gap(weight):
+        settings = tiny | {"epochs": 6, "held_out": 0, "anneal_epochs": 0, "batch_size": 200}
+        reader = train_reader(dpl.Corpus(tuple(documents)), symmetric_weight=weight, **settings)
+        more, less = (reader.answer(what_ifs([word]))[0]["options"][word] for word in ("more", "less"))
+        return abs(more - less)
+
+    assert gap(10) < gap(0) / 2
+
+
+def test_early_stopping_waits_for_the_losses_and_keeps_the_best_epoch(tiny, what_ifs, monkeypatch):
+    scores, seen = iter([10, 30, 20, 30, 99]), []
+
+    def scripted(network, *_):
+        seen.append(network.encoder.classifier.weight.detach().clone())
+        return next(scores)
+
+    monkeypatch.setattr(train, "_score", scripted)
+    reader = train_reader(
+        what_ifs(), augment=True, epochs=20, anneal_epochs=3, patience=2, held_out=0.25, **tiny
+    )
+    assert [entry["epoch"] for entry in reader.summary["scores"]] == [4, 5, 6, 7]
+    assert [torch.equal(reader.network.encoder.classifier.weight, w) for w in seen] == [
+        False,
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize("last_step", [5, 12])
+def test_a_resumed_training_ends_as_an_unbroken_one(tiny, colours, tmp_path, monkeypatch, last_step):
+    corpus, settings = (
+        colours(10, options=True),
+        tiny | {"epochs": 4, "batch_size": 6, "dropout": True, "patience": 9},
+    )
+    unbroken = train_reader(corpus, **settings)
+    steps, read = [], training.read
+
+    def counted(*arguments):
+        steps.append(len(steps) + 1)
+        if steps[-1] == last_step:
+            raise KeyboardInterrupt
+        return read(*arguments)
+
+    monkeypatch.setattr(training, "read", counted)
+    monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train_reader(corpus, tmp_path / "reader", **settings)
+    (job,) = tmp_path.glob("reader.checkpoints/*")
+    (job / "checkpoint-99").mkdir()  # As if it had been killed while saving.
+    train_reader(corpus, tmp_path / "reader", **settings)
+    assert len(steps) == 12 + 1
+    assert load_reader(tmp_path / "reader").answer(corpus) == unbroken.answer(corpus)
+    assert [path.name for path in tmp_path.iterdir()] == ["reader"]
+
+
+def test_an_inference_encoder_keeps_its_head_for_options():
+    def asked(sentence, answer):
+        question = {"question": "The boat is", "options": ["red.", "green."], "answer": answer}
+        return {"text": sentence, "questions": [question]}
+
+    corpus = dpl.load(
+        [asked("We painted the boat red.", "red."), asked("The boat was painted green.", "green.")]
+    )
+    reader = train_reader(corpus, head="choice", epochs=1, learning_rate=0)
+    assert [(r["answer"], r["probability"] > 0.9) for r in reader.answer(corpus)] == [
+        ("red.", True),
+        ("green.", True),
+    ]
+
+
+def changed(corpus, **fields):
+    first, *others = corpus.documents
+    first = replace(first, questions=(replace(first.questions[0], **fields), *first.questions[1:]))
+    return dpl.Corpus((first, *others))
+
+
+def test_bad_tasks_are_refused_before_any_model_loads(colours, what_ifs):
+    cases = [
+        (colours(), {"head": "choice"}, "has no options"),
+        (colours(options=True), {"head": "classification"}, "need the choice head"),
+        (colours(options=True, several=True), {"head": "choice"}, "Use --head multi-choice"),
+        (what_ifs(), {"head": "span"}, "12 of 12 do not"),
+        (changed(what_ifs(), answers=("mroe",)), {}, "document 'rain'.* unknown label 'mroe'"),
+        (changed(what_ifs(), answers=None), {}, "has no answer"),
+        (colours(), {"augment": True}, "rule"),
+        (colours(), {"epoch": 3}, "no setting 'epoch'"),
+        (colours(), {"epochs": 0}, "from 1 up"),
+        (colours(), {"recipe": "squad"}, "no recipe 'squad'"),
+        (colours(), {"device": "tpu"}, "no device 'tpu'"),
+    ]
+    for corpus, options, message in cases:
+        with pytest.raises(dpl.DplError, match=message):
+            train_reader(corpus, encoder="/no/such/encoder", **options)
+
+
+@pytest.mark.parametrize("name", [name for name in RECIPES if name != "default"])
+def test_the_papers_recipes_train_and_are_stored(name, tiny, colours, what_ifs, tmp_path):
+    corpus = what_ifs() if name == "wiqa" else colours(4, options=name == "quarel")
+    train_reader(corpus, tmp_path / "reader", recipe=name, encoder=tiny["encoder"], max_length=64, epochs=1)
+    stored = json.loads((tmp_path / "reader" / "reader.json").read_text())["recipe"]
+    published = {
+        "wiqa": (0.5, 0.5, 3, 2e-5),
+        "quarel": (0.8, 0.1, 25, 1e-5),
+        "hotpotqa": (0.9, 0.25, 3, 5e-5),
+    }
+    assert (
+        tuple(stored[key] for key in ("keep", "symmetric_weight", "anneal_epochs", "learning_rate"))
+        == published[name]
+    )
