@@ -30,9 +30,12 @@ def evaluate(
     folder = labels.parent if labels.name == "labels.jsonl" else labels
     corpus = dpl.load_run(folder).corpus if (folder.expanduser() / "run.json").is_file() else None
     columns = read_columns(column)
+    truth: Path | dpl.Corpus = gold
     if corpus is not None and gold.resolve() in [Path(source.path).resolve() for source in corpus.sources]:
-        columns = {**corpus.columns, **columns}
-    scores = evaluation.evaluate(labels, gold, language=language, columns=columns, corpus=corpus)
+        # The run's own input is read as it was for denoising.
+        columns, language = {**corpus.columns, **columns}, language or corpus.language
+        truth = dpl.load(gold, language=language, columns=columns, skip_bad=bool(corpus.skipped))
+    scores = evaluation.evaluate(labels, truth, language=language, columns=columns, corpus=corpus)
     if as_json:
         say(json.dumps(scores))
         return

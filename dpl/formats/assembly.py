@@ -15,9 +15,7 @@ from dpl.formats.sentences import split
 def assemble(id: str, draft: Draft, language: str) -> Document:
     """The document, as yet without its questions."""
     text, offset = draft.text, 0
-    limits.check(
-        len(text), limits.DOCUMENT_CHARACTERS, "the document", "characters", "Split it into several."
-    )
+    limits.check(len(text), limits.DOCUMENT_CHARACTERS, "characters")
     sentences: list[Sentence] = []
     paragraphs: list[Paragraph] = []
     for number, passage in enumerate(draft.passages):
@@ -34,7 +32,7 @@ def assemble(id: str, draft: Draft, language: str) -> Document:
     longest = max(sentences, key=lambda sentence: len(sentence.text)).text
     remedy = "Split it, and give the parts as `sentences`."
     limits.check(
-        len(longest), limits.SENTENCE_CHARACTERS, f"the sentence {show(longest)}", "characters", remedy
+        len(longest), limits.SENTENCE_CHARACTERS, "characters", f"the sentence {show(longest)}", remedy
     )
     return Document(id, text, tuple(sentences), tuple(paragraphs), (), draft.meta)
 
@@ -42,6 +40,7 @@ def assemble(id: str, draft: Draft, language: str) -> Document:
 def _spans(passage: Passage, language: str) -> list[tuple[int, int]]:
     text = passage.content
     if passage.sentences is None:
+        limits.check(max(map(text.count, "\r\n\f\u2028\u2029")), limits.LINES, "lines")
         return split(text, language)
     spans, cursor = [], 0
     for sentence in passage.sentences:

@@ -48,7 +48,7 @@ class QuestionDraft:
             raise DplError("the question is empty.")
         longest = max(map(len, (self.text, *(self.answers or ()), *self.aliases, *self.options)))
         limits.check(
-            longest, limits.SENTENCE_CHARACTERS, "the question or an answer", "characters", "Shorten it."
+            longest, limits.SENTENCE_CHARACTERS, "characters", "the question or an answer", "Shorten it."
         )
         if self.answers is not None:
             self.answers = tuple(answer for answer in self.answers if answer.strip())

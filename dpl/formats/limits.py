@@ -6,7 +6,8 @@ from dpl.errors import DplError
 
 SENTENCE_CHARACTERS = 100_000  # Also for a question, an answer and an option.
 DOCUMENT_CHARACTERS = 10_000_000
-SENTENCES = 50_000
+SENTENCES = 50_000  # Also for paragraphs.
+LINES = 500_000  # In a text that is to be split.
 QUESTIONS = 20_000
 PAIRS = 50_000_000  # A document's sentences times its questions.
 NESTING = 100
@@ -15,16 +16,17 @@ RECORD_CHARACTERS = 100_000_000  # A JSON value or a table's line, which is pars
 UNPACKED_BYTES, EXPANSION = 100_000_000, 200
 
 
-def check(count: int, limit: int, owner: str, unit: str, remedy: str) -> None:
+def check(
+    count: int, limit: int, unit: str, owner: str = "the document", remedy: str = "Split it into several."
+) -> None:
     if count > limit:
         raise DplError(f"{owner} has {count:,} {unit}, and the limit is {limit:,}. {remedy}")
 
 
 def check_document(sentences: int, questions: int) -> None:
-    remedy = "Split it into several documents."
-    check(sentences, SENTENCES, "the document", "sentences", remedy)
-    check(questions, QUESTIONS, "the document", "questions", remedy)
-    check(sentences * questions, PAIRS, "the document", "pairs of a sentence and a question", remedy)
+    check(sentences, SENTENCES, "sentences")
+    check(questions, QUESTIONS, "questions")
+    check(sentences * questions, PAIRS, "pairs of a sentence and a question")
 
 
 def check_nesting(value: Any) -> None:

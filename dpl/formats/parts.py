@@ -6,6 +6,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from dpl.errors import DplError
+from dpl.formats import limits
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Passage, QuestionDraft
 from dpl.formats.fields import as_id, as_list, as_string, as_text, as_texts, at, meta, need, normal, show
@@ -23,13 +24,15 @@ def passage(text: Any, sentences: Any = None, title: Any = None, id: Any = None)
     if text is not None:
         result.text = as_string(text, "text")
     if sentences is not None:
-        items = [s if isinstance(s, dict) else {"text": s} for s in as_list(sentences, "sentences")]
+        limits.check_document(len(as_list(sentences, "sentences")), 0)
+        items = [s if isinstance(s, dict) else {"text": s} for s in sentences]
         result.sentences = [as_string(item.get("text"), "sentences") for item in items]
         result.sentence_meta = [meta(item, ("text", "label")) for item in items]
     return result
 
 
 def passages(items: list[Any]) -> list[Passage]:
+    limits.check(len(items), limits.SENTENCES, "paragraphs")
     return each(items, "paragraph", _paragraph)
 
 
@@ -44,6 +47,8 @@ def _paragraph(item: Any) -> Passage:
 
 def each(items: list[Any], noun: str, read: Callable[[Any], Any]) -> list[Any]:
     """Read every item, and name the one that fails."""
+    if noun == "question":
+        limits.check_document(0, len(items))
     results = []
     for number, item in enumerate(items, 1):
         with at(f"{noun} {number}"):

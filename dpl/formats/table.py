@@ -29,6 +29,10 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
         if field not in found and columns.get(field) != "":
             raise missing(field, record, columns)
     values = {field: record[name] for field, name in found.items()}
+    if all(isinstance(value, list | dict) for value in record.values()):
+        raise DplError(
+            "this table is stored by column. Give a DataFrame, or write `to_json(orient='records')`."
+        )
     if isinstance(record, Row):
         values = {field: _cell(field, cell) for field, cell in values.items()}
     passages = _passages(values, found)

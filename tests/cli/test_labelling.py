@@ -108,7 +108,10 @@ def test_bad_input_names_the_file_and_record(dpl, content, words):
 
 
 def test_skipped_records_are_listed_in_the_run(dpl):
-    good, unanswered = document(), document(id="e", questions=[{"question": "Why?"}])
+    good, unanswered = (
+        document(question={"evidence": [1]}),
+        document(id="e", questions=[{"question": "Why?"}]),
+    )
     dpl.write("mixed.jsonl", "\n".join([json.dumps(good), '{"id": "cut', json.dumps(unanswered)]))
     out = dpl.ok("denoise mixed.jsonl --preset fast --out out --skip-bad")
     skipped = dpl.read("out/run.json")["skipped"]
@@ -116,8 +119,9 @@ def test_skipped_records_are_listed_in_the_run(dpl):
     assert "Skipped 2 bad records" in out and all(problem in out for problem in skipped)
     assert "Skipped 2 bad records" in dpl.ok("apply out mixed.jsonl --out applied --skip-bad")
     assert "Skipped mixed.jsonl, line 2" in dpl("extract out mixed.jsonl --out found.jsonl --skip-bad").err
+    assert json.loads(dpl.ok("evaluate out --gold mixed.jsonl --json"))["f1"] == 100
     dpl.ok("export out --format source --out filled.jsonl")
-    assert dpl.read("filled.jsonl") == [document(question={"evidence": [1]})]
+    assert dpl.read("filled.jsonl") == [good]
 
 
 @pytest.mark.parametrize(

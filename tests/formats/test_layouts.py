@@ -217,6 +217,7 @@ def test_generated_ids_depend_on_neither_file_nor_gold_nor_answer_and_never_coll
         ([ASKED | {"contexts": SENTENCES, "context_ids": [1]}], "1 items for 3 passages"),
         ([ASKED | {"context": TEXT, "answer": 1, "options": ["a", "b"]}], "count from 0 or from 1"),
         ([HOTPOT | {"supporting_facts": [["Mill", 9]]}], "out of range"),
+        (pd.DataFrame([ASKED | {"context": TEXT}]).to_json(), "stored by column"),
         (RACE | {"answers": ["E"]}, "not the letter"),
         (RACE | {"answers": []}, "differ in length"),
     ],

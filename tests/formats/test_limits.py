@@ -54,6 +54,8 @@ CASES = {
     "document": (lambda: document(text="It rained. " * 10**6), "limit is 10,000,000"),
     "sentences": (lambda: document(sentences=50_001), "50,001 sentences"),
     "split": (lambda: document(text="It rained. " * 100_000), "100,000 sentences"),
+    "lines": (lambda: document(text="It\n" * 10**6), "1,000,000 lines"),
+    "paragraphs": (lambda: document(paragraphs=[""] * 50_001), "50,001 paragraphs"),
     "questions": (lambda: document(questions=20_001), "20,001 questions"),
     "rows": (lambda: b"question,answer,context\n" + b"Why?,rain,It rained.\n" * 20_001, "row 20002"),
     "pairs": (lambda: document(10_000, 10_000), "limit is 50,000,000"),
