@@ -36,7 +36,7 @@ class Labelled:
     gold: Gold
 
     def each(self, corpus: Corpus) -> Iterator[Label]:
-        """In input order. A question that the graph left out, having no answer, gets its gold or else a flag."""
+        """In input order. A question with no answer gets its gold, or else a flag."""
         for document, question in corpus.questions():
             key, sentences = Key(document.id, question.id), len(document.sentences)
             if key in self.labels:
@@ -59,7 +59,7 @@ class Labeller:
         known: Graph | None = None,
         any_fold: bool = False,
     ) -> None:
-        """`known` is the graph that was learned on: its values are reused where the candidates are the same."""
+        """`known` is the graph that was learned on, whose values are reused."""
         self.survey, self.model, self._classifier, self._any_fold = survey, model, classifier, any_fold
         lineup = survey.lineup
         self.weights = torch.tensor([model.weights[name] for name in lineup.names])

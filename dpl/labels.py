@@ -12,7 +12,7 @@ Flag = Literal["no_answer", "unsupported"]
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """`probabilities` has one number a sentence; `confidence` is the F1 that `evidence` is expected to score."""
+    """`probabilities` has one number a sentence; `confidence` is the expected F1 of `evidence`."""
 
     document_id: str
     question_id: str

@@ -1,10 +1,12 @@
-"""A pass over a corpus, batch by batch, here or on workers. Finished batches are cached, so a run can resume."""
+"""A pass over a corpus, batch by batch, here or on workers. Finished batches are cached, to resume from."""
 
 import functools
+import gc
 import json
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from dpl import cache
-from dpl.batches import Batch, Batches, question_keys
+from dpl.batches import Batch, Batches, count_questions, question_keys
 from dpl.cluster import Cluster
 from dpl.corpus import Document, Key
 from dpl.models import Models
@@ -21,7 +23,7 @@ from dpl.settings import Settings
 from dpl.votes import content_digest, is_current
 
 # Word analyses take kilobytes a sentence. Those of a small corpus are kept for the later passes.
-KEPT_INSTANCES = 50_000
+KEPT_TEXTS = 30_000
 
 Work = Callable[..., bytes]  # Of a batch, and any arrays that go with it.
 Outcome = tuple[dict[str, str], bytes]  # The revisions of the models that were used, and the result.
@@ -37,7 +39,7 @@ class Passes:
     def batch(self, documents: Sequence[Document], keep: bool = False) -> Batch:
         keys = tuple(question_keys(documents))
         batch = self._kept.get(keys) or Batch(documents, self._settings, self._models)
-        if keep and self.batches.instances <= KEPT_INSTANCES:
+        if keep and self.batches.texts <= KEPT_TEXTS:
             self._kept[keys] = batch
         return batch
 
@@ -54,7 +56,7 @@ class Passes:
         """
         submit = self._submitter(work)
         waiting: deque[tuple[Sequence[Document], Callable[[], bytes]]] = deque()
-        with counting(sum(self.batches.questions), description, "questions") as advance:
+        with counting(sum(self.batches.questions), description, "questions") as advance, seldom_collecting():
             for number in range(len(self.batches)):
                 documents = self.batches[number]
                 arrays = given(documents)
@@ -65,7 +67,8 @@ class Passes:
                 while len(waiting) > ahead:
                     documents, wait = waiting.popleft()
                     yield documents, wait()
-                    advance(len(question_keys(documents)))
+                    advance(count_questions(documents))
+                    gc.collect(1)
 
     def _submitter(self, work: Work) -> Callable[..., Callable[[], Outcome]]:
         """A function that starts on one batch, and returns a function that waits for the outcome."""
@@ -92,6 +95,17 @@ class Passes:
             return result
 
         return finish
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """A batch is a web of small objects that die together. Searching it for garbage took a fifth of `fast`."""
+    before = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def denoise(
         sizes = size_distribution(size, [len(evidence) for evidence in clamped.values()]).tolist()
         kind = lineup.preset.classifier
         classifier = new_classifier(kind, found.models, seed) if kind else None
-        # The user's functions have no say in these candidates: picking by a vote would bias what is learned of it.
+        # The user's functions do not pick these candidates: that would bias what is learned of them.
         builder = Builder(lineup, sizes, lineup.screen())
         graph = found.graph(builder, learning_sample(found.documents, seed, clamped), clamped, classifier)
         learned = learn(graph, lineup, sizes, rounds, clamped, classifier)

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 @contextmanager
 def counting(total: int, description: str, unit: str) -> Iterator[Callable[[int], object]]:
-    """Yield a function that advances the bar. Quick steps show nothing, and a log gets a line now and then."""
+    """Yield what advances the bar. Quick steps show nothing, and a log gets a line now and then."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     with tqdm(
         total=total,

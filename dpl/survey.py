@@ -1,5 +1,6 @@
 """The first pass over a corpus: every question's votes and word profile, from which graphs are built."""
 
+import gc
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from dpl.graph.model import Graph
 from dpl.graph.profile import Profile, profile
 from dpl.learning.classifier import CrossFitted
 from dpl.models import Models
-from dpl.passes import Passes
+from dpl.passes import Passes, seldom_collecting
 from dpl.presets import Lineup
 from dpl.progress import track
 from dpl.settings import Settings
@@ -44,6 +45,7 @@ class Survey:
         groups = self.passes.batches if documents is None else batches(documents)
         return map(self.passes.batch, track(groups, description, "questions", count_questions))
 
+    @seldom_collecting()
     def graph(
         self,
         builder: Builder,
@@ -60,6 +62,8 @@ class Survey:
                 classifier.examples += classifier.read(batch, graph, self.features, builder.screen)
             builder.couple(batch, graph, priors)
             graphs.append(graph)
+            del batch
+            gc.collect(1)
         return concatenate(graphs)
 
     def by_function(self, values: np.ndarray) -> dict[str, float]:
@@ -106,7 +110,7 @@ def survey(
 def learning_sample(
     documents: Sequence[Document], seed: int, gold: Gold, most: int = LEARNING_QUESTIONS
 ) -> list[Document]:
-    """Whole documents or pieces, those with gold first. A few dozen weights need no more questions than this."""
+    """Whole documents or pieces, those with gold first. A few dozen weights need no more than this."""
     documents = pieces(documents)
     order = np.random.default_rng(seed).permutation(len(documents))
     if gold:

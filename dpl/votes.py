@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from dpl.functions import LabelingFunction, Vote, failure
 from dpl.instance import Instance, describe
 from dpl.models import Models
 from dpl.settings import Settings
+
+_VOTES: dict[object, int] = {True: 1, None: 0, False: -1, **{vote: vote.value for vote in Vote}}
 
 
 @dataclass(frozen=True)
@@ -127,25 +130,34 @@ def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarra
         ) from error
     if len(returned) != len(instances):
         raise DplError(f"{function.name} returned {len(returned)} values for {len(instances)} instances.")
+    if (usual := _read_at_once(function.kind, returned)) is not None:
+        return usual
     read = _read_score if function.kind == "score" else _read_vote
     values = np.empty(len(instances))
     for row, value in enumerate(returned):
         try:
             values[row] = read(value)
-        except ValueError as remedy:
+        except (ValueError, OverflowError) as remedy:
             raise DplError(
                 f"{function.name} returned {value!r:.60} on {_place(instances[row])}. {remedy}"
             ) from None
     return values
 
 
+def _read_at_once(kind: str, returned: list[Any]) -> np.ndarray | None:
+    """None unless the values are all good and of the usual types."""
+    types = set(map(type, returned))
+    if kind == "vote":
+        return np.array([_VOTES[v] for v in returned], float) if types <= set(map(type, _VOTES)) else None
+    if not types <= {float, bool, np.float64, NoneType}:
+        return None
+    scores = np.array(returned, float)
+    return scores if np.isfinite(scores).sum() + returned.count(None) == len(scores) else None
+
+
 def _read_vote(value: object) -> float:
-    if isinstance(value, Vote):
-        return value.value
-    if value is None:
-        return 0
-    if isinstance(value, bool | np.bool_):
-        return 1 if value else -1
+    if isinstance(value, Vote | bool | np.bool_ | None):
+        return _VOTES[value]
     raise ValueError(
         'Return dpl.EVIDENCE, dpl.NOT_EVIDENCE or dpl.ABSTAIN, or declare kind="score" to return numbers.'
     )

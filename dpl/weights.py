@@ -13,7 +13,7 @@ from dpl.survey import Survey
 
 
 def vote_statistics(survey: Survey, labels: Mapping[Key, Label]) -> dict[str, dict[str, float | None]]:
-    """Coverage is the share of sentences voted on; conflicts, the share of votes that the labels go against."""
+    """Coverage is the share of sentences voted on; conflicts, that of votes against the labels."""
     functions = survey.lineup.functions
     scored = np.array([function.kind == "score" for function in functions], bool)
     sentences, cast, against = 0, np.zeros(len(functions), int), np.zeros(len(functions), int)

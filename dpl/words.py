@@ -41,15 +41,16 @@ class Vocabulary:
         except ImportError:
             raise DplError(f"unknown language {language!r}. Give a code such as en, de or zh.") from None
         try:
-            self._stemmer = Stemmer.Stemmer(language)
+            stem = Stemmer.Stemmer(language, 0).stemWord
         except KeyError:
-            self._stemmer = None
+            stem = str
+        self._stem, self.is_content = map(functools.lru_cache(2**16), (stem, self._is_content))
         self.verdicts = frozenset(map(split, f"{VERDICTS['en']} {VERDICTS.get(language, '')}".split()))
 
     def stem(self, words: Sequence[str]) -> tuple[str, ...]:
-        return tuple(self._stemmer.stemWords(words) if self._stemmer else words)
+        return tuple(map(self._stem, words))
 
-    def is_content(self, word: str) -> bool:
+    def _is_content(self, word: str) -> bool:
         if word in self.stop_words:
             return False
         return len(word) > 1 or word.isdigit() or bool(_UNSPACED_CHARACTER.match(word))

@@ -30,7 +30,7 @@ class Builder:
     def __init__(
         self, lineup: Lineup, sizes: Sequence[float], screen: np.ndarray, known: Graph | None = None
     ) -> None:
-        """`sizes` is the share of questions with 1, 2, … sentences; `screen` weighs functions to pick candidates."""
+        """`sizes` is the share of questions with 1, 2, … sentences; `screen` picks the candidates."""
         self.lineup, self.screen = lineup, screen
         self.subsets, self._sizes = subsets_up_to(len(sizes)), torch.tensor(sizes)
         self._known: dict[tuple[Key, bytes], tuple[np.ndarray, np.ndarray]] = {}
@@ -88,6 +88,7 @@ class Builder:
         for g, factor in enumerate(self.lineup.pair_factors):
             for p, (a, b) in enumerate(pairs):
                 table = _ask(factor, (usable[a], usable[b]), instances[a], masks[a], instances[b], masks[b])
+                _check([factor], table.reshape(1, -1), instances[a][0])
                 # Centred, so that the sets left out, which get 0, are treated as average.
                 tables[g, p, : usable[a], : usable[b]] = table - table.mean()
         graph.couplings = Couplings(torch.tensor(pairs), top, torch.from_numpy(tables))
@@ -95,10 +96,11 @@ class Builder:
     def _factor_values(self, candidates: list[Instance]) -> np.ndarray:
         rows, sets = self.subsets.among(len(candidates))
         values = np.zeros((len(self.lineup.factors), len(self.subsets)), np.float32)
+        found = np.empty((len(values), len(rows)), np.float32)
         for f, factor in enumerate(self.lineup.factors):
-            values[f, rows if len(rows) < values.shape[1] else slice(None)] = _ask(
-                factor, (len(rows),), list(candidates), sets
-            )
+            found[f] = _ask(factor, (len(rows),), list(candidates), sets)
+        _check(self.lineup.factors, found, candidates[0])
+        values[:, rows if len(rows) < values.shape[1] else slice(None)] = found
         return values
 
 
@@ -156,10 +158,18 @@ def _ask(factor: Factor, shape: tuple[int, ...], *arguments: Any) -> np.ndarray:
         values = np.asarray(returned, np.float32)
     except Exception as error:
         raise failure(factor, describe(candidates[0].question), error) from error
-    if values.shape == shape and np.abs(values).max() < LARGEST_VALUE:
-        return values
-    problem = f"shape {values.shape}" if values.shape != shape else "NaN, None or a huge number"
-    raise DplError(
-        f"{factor.name} returned {problem} on {describe(candidates[0].question)}. "
-        f"A factor returns one finite number for each set: shape {shape} here."
-    )
+    if values.shape != shape:
+        raise DplError(
+            f"{factor.name} returned shape {values.shape} on {describe(candidates[0].question)}. "
+            f"A factor returns one finite number for each set: shape {shape} here."
+        )
+    return values
+
+
+def _check(factors: Sequence[Factor], values: np.ndarray, x: Instance) -> None:
+    """`values` has a row for each factor."""
+    if not (sound := np.abs(values).max(1) < LARGEST_VALUE).all():
+        raise DplError(
+            f"{factors[int(sound.argmin())].name} returned NaN, None or a huge number on "
+            f"{describe(x.question)}. A factor returns one finite number for each set."
+        )
