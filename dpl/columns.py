@@ -2,59 +2,35 @@
 
 import json
 import operator
-import tempfile
-import threading
-import weakref
-from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from dpl.corpus import Key
-from dpl.errors import DplError
+from dpl.formats.temporary import Entries
 
 T = TypeVar("T")
 
-IN_MEMORY = 4 * 2**20  # Bytes. A column moves to disk when it outgrows this.
+IN_MEMORY = 2 * 2**20  # Bytes. A column moves to disk when it outgrows this.
 
 
 class Column(Sequence[T]):
-    """A list that only grows. Its file has no name, so not even a killed process leaves it behind."""
+    """A list that only grows."""
 
     def __init__(self, encode: Callable[[T], bytes], decode: Callable[[bytes], T]) -> None:
-        self._encode, self._decode = encode, decode
-        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, _discard, self._file)
-        self._bounds, self._lock = array("q", [0]), threading.Lock()
+        self._encode, self._decode, self._stored = encode, decode, Entries(IN_MEMORY)
 
     def append(self, value: T) -> None:
-        encoded = self._encode(value)
-        try:
-            with self._lock:
-                self._file.seek(self._bounds[-1])
-                self._file.write(encoded)
-                self._file.flush()  # So that a full disk shows here, and not in some later read.
-                self._bounds.append(self._bounds[-1] + len(encoded))
-        except OSError as error:
-            raise DplError(
-                f"cannot write to {tempfile.gettempdir()}: {error.strerror}. "
-                "Free some space there, or set TMPDIR to another folder."
-            ) from error
+        self._stored.append(self._encode(value))
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[row] for row in range(len(self))[index]]
-        row = range(len(self))[index]
-        with self._lock:
-            self._file.seek(self._bounds[row])
-            encoded = self._file.read(self._bounds[row + 1] - self._bounds[row])
-        return self._decode(encoded)
+        rows = range(len(self))[index]
+        return [self[row] for row in rows] if isinstance(rows, range) else self._decode(self._stored[rows])
 
     def __len__(self) -> int:
-        return len(self._bounds) - 1
+        return len(self._stored)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Column | list):
@@ -107,8 +83,3 @@ def vectors(dtype: type) -> Column[np.ndarray]:
 def records(read: Callable[[Any], T], write: Callable[[T], Any] = lambda value: value) -> Column[T]:
     """Whatever `write` can put into JSON's types, and `read` can make again from those."""
     return Column(lambda value: json.dumps(write(value)).encode(), lambda encoded: read(json.loads(encoded)))
-
-
-def _discard(file: Any) -> None:
-    with suppress(OSError):  # Closing tries once more to write what a full disk refused.
-        file.close()

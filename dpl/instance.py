@@ -263,7 +263,7 @@ class Instance:
         """The summed rarity of what the sentence shares with a text."""
         shared = getattr(self.sentence, unit) & getattr(text, unit)
         # fsum is exact, so the order of a set, which differs between processes, cannot change a label.
-        return math.fsum(map(self.question.document.idf(unit).__getitem__, shared))
+        return math.fsum(map(self.question.document.idf(unit).__getitem__, shared)) if shared else 0.0
 
     def relevance(self, model: str | None = None) -> float:
         """A cross-encoder's score for the query and the sentence; by default, a reranker's."""

@@ -2,8 +2,6 @@
 
 import functools
 import gc
-import json
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from dpl import cache
+from dpl import cache, cached_work
 from dpl.batches import Batch, Batches, count_questions, question_keys
 from dpl.cluster import Cluster
 from dpl.corpus import Document, Key
 from dpl.models import Models
 from dpl.progress import counting
 from dpl.settings import Settings
-from dpl.votes import content_digest, is_current
+from dpl.votes import content_digest
 
 # Word analyses take kilobytes a sentence. Those of a small corpus are kept for the later passes.
 KEPT_TEXTS = 30_000
@@ -79,19 +77,14 @@ class Passes:
         )
 
     def _begin(self, key: str | None, submit: Callable[[], Callable[[], Outcome]]) -> Callable[[], bytes]:
-        if key and (stored := cache.read(key)) is not None:
-            header, _, body = zlib.decompress(stored).partition(b"\n")
-            used = json.loads(header)
-            if all(is_current(self._models, name, revision) for name, revision in used.items()):
-                self._models.revisions.update(used)
-                return lambda: body
+        if (stored := cached_work.recall(key, self._models)) is not None:
+            return lambda: stored
         wait = submit()
 
         def finish() -> bytes:
             used, result = wait()
             self._models.revisions.update(used)
-            if key:
-                cache.write([(key, zlib.compress(json.dumps(used).encode() + b"\n" + result, 1))])
+            cached_work.keep(key, self._models, result)
             return result
 
         return finish
@@ -99,7 +92,7 @@ class Passes:
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """A batch is a web of small objects that die together. Searching it for garbage took a fifth of `fast`."""
+    """A batch is a web of small objects that die together. Searching it for garbage costs a fifth more."""
     before = gc.get_threshold()
     gc.set_threshold(500_000)
     try:

@@ -16,6 +16,7 @@ from dpl.atomic import new_folder, recover
 from dpl.corpus import Corpus, Source
 from dpl.errors import DplError
 from dpl.formats import native
+from dpl.formats.spool import Spool
 from dpl.labels import Label, label_column
 from dpl.records import Model, Round, Summary
 from dpl.run import Run
@@ -89,18 +90,20 @@ def load_run(folder: str | PathLike[str]) -> Run:
         weights = json.loads(file.read_bytes())
         functions = [name for name, record in weights.items() if record["kind"] in ("vote", "score")]
     with _reading(path / "corpus.jsonl") as file:
-        documents = tuple(map(native.from_record, _read_lines(file)))
+        spool, asked = Spool(), {}
+        for document in map(native.from_record, _read_lines(file)):
+            spool.add(document)
+            asked.update({(document.id, q.id): len(document.sentences) for q in document.questions})
     with _reading(path / "labels.jsonl") as file:
         labels, sentences = label_column(), {}
         for label in map(Label.from_record, _read_lines(file)):
             labels.append(label)
             sentences[label.key] = len(label.probabilities)
-        asked = {(d.id, q.id): len(d.sentences) for d in documents for q in d.questions}
         if len(labels) != len(asked) or sentences != asked:
             raise ValueError("its questions are not those of corpus.jsonl")
     with _reading(path / "votes.parquet") as file:
         found = read_votes(file, functions, sentences)
-    corpus = Corpus(documents, {}, settings.language, sources, tuple(sentences), columns, skipped)
+    corpus = Corpus(spool.finished(), {}, settings.language, sources, tuple(sentences), columns, skipped)
     return Run(corpus, settings, labels, summary, model, weights, *found, folder=path.resolve())
 
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from dpl import cache
 from dpl.batches import Batch
+from dpl.cached_work import keep, recall
 from dpl.corpus import Document, Key
 from dpl.errors import DplError
 from dpl.fingerprint import fingerprint
 from dpl.functions import LabelingFunction, Vote, failure
 from dpl.instance import Instance, describe
-from dpl.models import Models
 from dpl.settings import Settings
 
 _VOTES: dict[object, int] = {True: 1, None: 0, False: -1, **{vote: vote.value for vote in Vote}}
@@ -86,17 +86,11 @@ class Voter:
     def _ask(self, column: int, instances: list[Instance], batch: Batch, content: str | None) -> np.ndarray:
         models, code = batch.context.models, self._fingerprints[column]
         key = cache.digest("votes", code, content) if code and content else None
-        if key and (stored := cache.read(key)) is not None:
-            header, _, body = stored.partition(b"\n")
-            used = json.loads(header)
-            if all(is_current(models, name, revision) for name, revision in used.items()):
-                models.revisions.update(used)
-                return np.frombuffer(body)
+        if (stored := recall(key, models)) is not None:
+            return np.frombuffer(stored)
         batch.context.instances = instances
         values = call(self.functions[column], instances)
-        if key:
-            # An analysis that an earlier function asked for is shared, so any model so far may have counted.
-            cache.write([(key, json.dumps(models.revisions).encode() + b"\n" + values.tobytes())])
+        keep(key, models, values.tobytes())
         return values
 
 
@@ -170,13 +164,6 @@ def _read_score(value: Any) -> float:
     if is_number and math.isfinite(value):
         return float(value)
     raise ValueError("A score is a finite number, or None when it is missing.")
-
-
-def is_current(models: Models, name: str, revision: str) -> bool:
-    try:
-        return revision == (models.revisions.get(name) or models.revision(name))
-    except DplError:  # The model is gone. If this function needs it, running it will say so.
-        return False
 
 
 def _place(x: Instance) -> str:

@@ -1,12 +1,9 @@
 """Documents that wait in a temporary file, so that a large corpus costs little memory."""
 
 import json
-import os
-import threading
-import weakref
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import IO, Any, overload
+from typing import Any, overload
 
 from dpl.corpus import Document, Question
 from dpl.formats import native, temporary
@@ -18,12 +15,9 @@ class Spool(Sequence[Document]):
     """A document is one entry of JSON, with another for each later row that asks about it."""
 
     def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
-        self._written, self._unwritten = 0, bytearray()
-        self._bounds = array("q", [0])  # Entry n is the bytes from bounds[n] to bounds[n + 1].
+        self._stored = temporary.Entries(IN_MEMORY)
         self._entries = array("q")  # Each document's first.
         self._later_entries: dict[int, list[int]] = {}
-        self._seeking = threading.Lock()
 
     def add(self, document: Document) -> None:
         self._entries.append(self._put(native.to_record(document)))
@@ -36,7 +30,7 @@ class Spool(Sequence[Document]):
         return native.from_record(self._get(self._entries[position]) | {"questions": []})
 
     def finished(self) -> Sequence[Document]:
-        return tuple(self) if self._file is None else self
+        return self if self._stored.on_disk else tuple(self)
 
     @overload
     def __getitem__(self, index: int) -> Document: ...
@@ -67,23 +61,8 @@ class Spool(Sequence[Document]):
         return native.from_record(record)
 
     def _put(self, value: Any) -> int:
-        self._unwritten += json.dumps(value, separators=(",", ":")).encode()
-        self._bounds.append(self._written + len(self._unwritten))
-        if len(self._unwritten) > IN_MEMORY:
-            if self._file is None:
-                self._file = temporary.new_file()
-                weakref.finalize(self, self._file.close)
-            self._file.seek(self._written)
-            temporary.append(self._file, self._unwritten)
-            self._written, self._unwritten = self._bounds[-1], bytearray()
-        return len(self._bounds) - 2
+        self._stored.append(json.dumps(value, separators=(",", ":")).encode())
+        return len(self._stored) - 1
 
     def _get(self, entry: int) -> Any:
-        start, end = self._bounds[entry : entry + 2]
-        if self._file is None or start >= self._written:
-            return json.loads(self._unwritten[start - self._written : end - self._written])
-        if hasattr(os, "pread"):  # Forked processes share a file's position. Windows has neither.
-            return json.loads(os.pread(self._file.fileno(), end - start, start))
-        with self._seeking:
-            self._file.seek(start)
-            return json.loads(self._file.read(end - start))
+        return json.loads(self._stored[entry])
