@@ -4,20 +4,20 @@ import functools
 import logging
 import os
 import site
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from dpl import parcels
+from dpl import cache, parcels
 from dpl.errors import DplError
 from dpl.functions import Signal
 from dpl.models import device
 
 RETRIES = 5  # For a batch whose worker dies.
 BATCHES_PER_CORE = 3  # In flight. Results are taken in order, so a slow batch must not idle the others.
+_TRUE_HOME = "DPL_TRUE_HOME"  # Where the workers of a cluster that we start find the models and the cache.
 
 
 class Cluster:
@@ -91,7 +91,7 @@ def connected(address: bool | str, signals: Iterable[Signal]) -> Iterator[Cluste
             is_new = address in (True, "local")
             try:
                 _start(stack) if is_new else _join(stack, str(address))
-            except (OSError, ValueError, RuntimeError) as error:
+            except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
                 place = "start Ray" if is_new else f"join a Ray cluster at {address}"
                 raise DplError(f"cannot {place}: {_first_line(error)}.") from error
         cluster = Cluster()
@@ -102,14 +102,14 @@ def connected(address: bool | str, signals: Iterable[Signal]) -> Iterator[Cluste
 def _start(stack: ExitStack) -> None:
     """Even with usage reporting off, Ray asks cloud metadata hosts where it runs, unless ~ has this file.
 
-    It may look at any time, so the folder lasts as long as `stack`.
+    So Ray gets a home of its own, which lasts, since Ray keeps its access token there too.
     """
-    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dpl-ray-"))
-    Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
-    for_workers = {"env_vars": {"HOME": str(Path.home())}}
-    quiet = {"HOME": folder, "PYTHONUSERBASE": site.getuserbase(), "RAY_USAGE_STATS_ENABLED": "0"}
-    with _on_loopback(), _environment(quiet):
-        _init(stack, "local", include_dashboard=False, runtime_env=for_workers)
+    home = cache.folder().absolute() / "ray"
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    homes = {"HOME": str(home), _TRUE_HOME: str(Path.home()), "PYTHONUSERBASE": site.getuserbase()}
+    with _on_loopback(), _environment({**homes, "RAY_USAGE_STATS_ENABLED": "0"}):
+        _init(stack, "local", include_dashboard=False)
 
 
 def _join(stack: ExitStack, address: str) -> None:
@@ -150,6 +150,8 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
 
 
 def _call(parcel: list[Any], kind: str, *arguments: Any) -> Any:
+    if home := os.environ.pop(_TRUE_HOME, None):
+        os.environ["HOME"] = home
     with device.using(kind):
         return _unpacked(parcel[0])(*arguments)
 

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,7 @@ class Passes:
     def _submitter(self, work: Work) -> Callable[..., Callable[[], Outcome]]:
         """A function that starts on one batch, and returns a function that waits for the outcome."""
         if self._cluster is not None:
-            return self._cluster.submitter(_Elsewhere(work, self._settings))
+            return self._cluster.submitter(_Elsewhere(work, self._settings, metadata.version("dpl")))
         return lambda documents, *arrays: (
             lambda: (self._models.revisions, work(self.batch(documents, keep=True), *arrays))
         )
@@ -107,8 +108,13 @@ class _Elsewhere:
 
     work: Work
     settings: Settings
+    version: str
 
+    @seldom_collecting()
     def __call__(self, documents: Sequence[Document], *arrays: Any) -> Outcome:
+        if (version := metadata.version("dpl")) != self.version:
+            raise DplError(f"a Ray worker has dpl {version}. Install {self.version} on every node.")
+        gc.collect(1)
         models = Models(self.settings)
         return models.revisions, self.work(Batch(documents, self.settings, models), *arrays)
 
