@@ -119,7 +119,9 @@ def _join(stack: ExitStack, address: str) -> None:
 
 def _init(stack: ExitStack, address: str, **options: Any) -> None:
     import ray
+    from ray._raylet import AuthenticationTokenLoader
 
+    AuthenticationTokenLoader.instance().reset_cache()  # It may hold the token of an earlier cluster.
     stack.callback(ray.shutdown)
     ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
 

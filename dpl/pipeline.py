@@ -71,6 +71,8 @@ def denoise(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
     lineup = line_up(settings, _listed(extra), _listed(drop), priors)
+    if not lineup.functions:
+        raise DplError("no labeling function is left to pick candidates. Drop fewer, or add one.")
     if lineup.preset.needs_conceptnet and any(f.name == "conceptnet_match" for f in lineup.functions):
         conceptnet.require()
     clamped = {} if gold is None else read_gold(gold, corpus)

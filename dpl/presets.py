@@ -128,7 +128,7 @@ def line_up(
         functions=tuple(s for s in active if isinstance(s, LabelingFunction)),
         factors=tuple(s for s in active if isinstance(s, Factor) and s.kind != "pair"),
         pair_factors=tuple(s for s in active if isinstance(s, Factor) and s.kind == "pair"),
-        priors={name: prior for name, prior in beliefs.items() if name not in aside},
+        priors={name: float(prior) for name, prior in beliefs.items() if name not in aside},
         calibrated=frozenset(name for name, prior in kept.items() if prior == beliefs[name]),
         built_in=frozenset(kept),
         standing_aside=tuple(aside),

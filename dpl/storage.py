@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from dpl.learning.extractor import Extractor
 
 FORMAT_VERSION = 1
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, BufferError, RuntimeError)
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
@@ -176,5 +177,6 @@ def _reading(path: Path) -> Iterator[Path]:
 
     try:
         yield path
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:
-        raise DplError(f"{path} is missing or damaged ({type(error).__name__}: {error}).") from error
+    except (*_DAMAGE, SafetensorError) as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise DplError(f"{path} is missing or damaged ({cause:.200}).") from error

@@ -33,7 +33,8 @@ def write_votes(run: "Run", path: Path) -> None:
     partners = defaultdict(list)
     for first, second in run.partners:
         partners[first].append(second.question_id)
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+    options = {"compression": "zstd", "write_page_checksum": True}
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema, **options) as writer:
         for group in _groups(run.raw_votes):
             bounds = np.cumsum([0, *map(len, group.values())], dtype=np.int32)
             values = [
@@ -55,7 +56,7 @@ def read_votes(
     rows: dict[Key, int] = {}
     votes, shares = columns.matrices(np.float64, len(functions)), columns.vectors(np.float32)
     candidates, partners = columns.records(list), []
-    with parquet.ParquetFile(path) as file:
+    with parquet.ParquetFile(path, page_checksum_verification=True) as file:
         for group in map(file.read_row_group, range(file.num_row_groups)):
             keys = list(map(Key, *(group[name].to_pylist() for name in Key._fields)))
             bounds = np.cumsum([sentences[key] for key in keys])

@@ -4,6 +4,7 @@ import json
 import math
 import pickle
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -131,9 +132,10 @@ def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarra
     for row, value in enumerate(returned):
         try:
             values[row] = read(value)
-        except (ValueError, OverflowError) as remedy:
+        except ValueError as remedy:
+            shown = " ".join(repr(value).split())
             raise DplError(
-                f"{function.name} returned {value!r:.60} on {_place(instances[row])}. {remedy}"
+                f"{function.name} returned {shown:.60} on {_place(instances[row])}. {remedy}"
             ) from None
     return values
 
@@ -161,8 +163,9 @@ def _read_score(value: Any) -> float:
     if value is None or value is Vote.ABSTAIN:
         return math.nan
     is_number = isinstance(value, float | Real | np.bool_) or getattr(value, "shape", None) == ()
-    if is_number and math.isfinite(value):
-        return float(value)
+    with suppress(OverflowError):
+        if is_number and math.isfinite(value):
+            return float(value)
     raise ValueError("A score is a finite number, or None when it is missing.")
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -140,12 +141,18 @@ class FineTuned:
         self._source, self._trained, self._loaded = str(folder), True, None
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A Ray worker gets the network itself, since it cannot read the run's folder."""
+        return vars(self) | {"_loaded": self._model()}
+
     def _model(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
         if self._loaded is None:
             loaders = (AutoTokenizer.from_pretrained, AutoModelForSequenceClassification.from_pretrained)
-            tokenizer, model = (hub.fresh(loader, self._source) for loader in loaders)
+            tokenizer, model = (
+                hub.fresh(partial(loader, trust_remote_code=False), self._source) for loader in loaders
+            )
             model.set_attn_implementation(
                 "eager"
             )  # On sentences it trains a quarter faster than the fused one.

@@ -118,7 +118,9 @@ def test_killed_while_saving_it_leaves_the_earlier_run_whole(earlier, uninterrup
     assert contents("run") == contents(uninterrupted / "run") and not list(Path().glob(".dpl-*"))
 
 
-@pytest.mark.parametrize("place", ["cannot use the cache", "cannot write a temporary file", "Cannot write run"])
+@pytest.mark.parametrize(
+    "place", ["cannot use the cache", "cannot write a temporary file", "Cannot write run"]
+)
 def test_a_full_disk_gets_one_line_and_loses_nothing(earlier, uninterrupted, monkeypatch, capfd, place):
     """A limit on the size of files fails a write part-way, as a full disk does."""
 

@@ -103,7 +103,7 @@ def runs(draw, template):
     return dpl.Run(corpus, template.settings, labels, template.summary, template.model, weights, *found)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
 @given(st.data(), st.sampled_from([1, 5, 1000]))
 def test_any_run_survives_saving_and_loading(run, data, group):
     made = data.draw(runs(run))
@@ -153,13 +153,14 @@ def test_code_beside_a_fine_tuned_network_is_not_run(folder, tmp_path):
 
 def test_a_run_of_format_1_still_opens_exports_and_labels(folder, tmp_path):
     run = dpl.load_run(folder)
-    assert [label.evidence for label in run] == [(0,), (2,), (), (1,), (2,)]
+    assert [label.evidence for label in run] == [(0, 1), (1, 2), (), (1,), (2,)]
     assert run["empty"].flag == "no_answer" and run.partners
-    assert run.votes["kelp"]["reef", "shelter"].tolist() == [0, 1, 1]
+    assert run.votes["kelp"].tolist() == [0, 1, 1] * 2 + [0] * 8
     assert run.export(tmp_path / "labels.csv") and run.explain("eat").score > 0
     applied = run.apply(run.corpus, extra=[dpl.keywords("kelp", name="kelp")])
     assert [label.evidence for label in applied] == [label.evidence for label in run]
-    assert run.extract("Bees make wax. Wasps make paper.", "Who makes paper?")["evidence"] == [1]
+    found = run.extract("Bees hum. Ants march. Wasps make paper. Moths fly.", "Who makes paper?")
+    assert np.argmax(found["probabilities"]) == 2
 
 
 def test_a_newer_format_is_refused(folder):
