@@ -30,11 +30,13 @@ def current() -> str:
 
 
 def precision() -> Any:
-    """bfloat16 where the hardware has it, which is about three times as fast. Emulated, it is slower."""
+    """bfloat16 where the hardware is quick at it, and then it is about three times as fast."""
     import torch
 
     if current() == "cpu":
-        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+        # Without AMX, Intel's bfloat16 instructions measure a third slower than float32.
+        cpu = torch.cpu.get_capabilities()
+        native = cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "AMD" in cpu["cpu_name"])
     else:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float32

@@ -151,9 +151,10 @@ def choose_device(name: str | None) -> torch.device:
 
 
 def _mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it. Emulated, it is slower."""
+    """bfloat16 where the hardware is quick at it. Intel's is not, without AMX."""
     if device.type == "cpu":
-        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+        cpu = torch.cpu.get_capabilities()
+        native = bool(cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "AMD" in cpu["cpu_name"]))
     else:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast(device.type, torch.bfloat16, native)
