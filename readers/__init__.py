@@ -3,10 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .augmentation.growing import augment, opposite_questions
+from .augmentation.growing import augment
 from .augmentation.rules import rule
 from .augmentation.suggestions import suggest_pairs
-from .opposites import opposite
 from .scoring import Consistency, consistency
 
 if TYPE_CHECKING:
@@ -19,8 +18,6 @@ __all__ = [
     "augment",
     "consistency",
     "load_reader",
-    "opposite",
-    "opposite_questions",
     "rule",
     "suggest_pairs",
     "train_reader",
@@ -28,6 +25,10 @@ __all__ = [
 
 # These need torch, whose import takes seconds that `dpl --help` should not.
 _LAZY = {"Reader": "answering", "load_reader": "answering", "train_reader": "train"}
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

@@ -10,20 +10,13 @@ from typer import Argument, Option
 
 import dpl
 
+from .arguments import Columns, Inputs, check_output, read_columns
 from .augmentation.growing import augment as augment_corpus
 from .augmentation.rules import load_rules
 from .augmentation.suggestions import suggest_pairs
 from .links import is_original, links
 from .scoring import Consistency
 from .scoring import consistency as score_predictions
-
-Inputs = Annotated[
-    list[Path], Argument(metavar="INPUT", help="Files, folders or archives of questions and documents.")
-]
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="FIELD=NAME", help="The column that holds a field. Repeatable."),
-]
 
 
 def augment(
@@ -46,9 +39,11 @@ def augment(
     if suggest == (out is not None):
         raise dpl.DplError("give either --out FILE.jsonl, to write the corpus, or --suggest.")
     if out:
-        _check_output(out, [*inputs, *filter(None, [pairs]), *(rules or ())])
+        check_output(out, [*inputs, pairs, *(rules or ())])
+        if out.suffix.lower() != ".jsonl":
+            raise dpl.DplError(f"{out}: the corpus is written as JSON Lines, so end its name in .jsonl.")
     own = [rule for path in rules or () for rule in load_rules(path)]
-    corpus = dpl.load(*inputs, language=language, columns=_columns(column))
+    corpus = dpl.load(*inputs, language=language, columns=read_columns(column))
     if out is None:
         _say("# From ConceptNet, unchecked. Delete the lines that are not opposites in your questions.")
         for word, count, (best, *others) in suggest_pairs(corpus, pairs=pairs or ()):
@@ -83,7 +78,7 @@ def consistency(
     column: Columns = None,
 ) -> None:
     """Show a model's accuracy or F1 beside v, how often it contradicts itself."""
-    result = score_predictions(predictions, dpl.load(*inputs, columns=_columns(column)), worst=worst)
+    result = score_predictions(predictions, dpl.load(*inputs, columns=read_columns(column)), worst=worst)
     if as_json:
         print(json.dumps({"version": 1, **_plain(vars(result))}))
     else:
@@ -97,6 +92,7 @@ def _report(result: Consistency) -> Iterator[str]:
         yield "The corpus has no answers, so v stands alone. Always answering no effect also gives v = 0."
     if result.missing:
         yield f"No prediction for {result.missing:,} of the questions: counted as wrong and as broken."
+        yield "Have the model answer this very corpus, the new questions included."
     if not result.overall.links:
         yield "No questions are linked, so there is no v. Run `dpl augment`, and answer the corpus it writes."
         return
@@ -116,21 +112,6 @@ def _report(result: Consistency) -> Iterator[str]:
                 f"  {one.question}",
                 f"    → {' | '.join(one.predicted) or 'no answer'}{sure}{correct}",
             ]
-
-
-def _check_output(out: Path, inputs: Sequence[Path]) -> None:
-    target = out.expanduser().resolve()
-    for path in inputs:
-        if target.is_relative_to(path.expanduser().resolve()):
-            raise dpl.DplError(f"writing {out} would change the input {path}. Choose another name.")
-    if target.suffix.lower() != ".jsonl":
-        raise dpl.DplError(f"{out}: the corpus is written as JSON Lines, so end its name in .jsonl.")
-
-
-def _columns(given: Sequence[str] | None) -> dict[str, str]:
-    if bad := [item for item in given or () if "=" not in item]:
-        raise dpl.DplError(f"--column takes FIELD=NAME, as in question=my_column, not {bad[0]!r}.")
-    return dict(item.split("=", 1) for item in given or ())
 
 
 def _plain(value: Any) -> Any:

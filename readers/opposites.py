@@ -70,14 +70,5 @@ def poles(document: dpl.Document, question: dpl.Question) -> Poles | None:
     return None
 
 
-def opposite(document: dpl.Document, question: dpl.Question, answer: str) -> str | None:
-    """The answer to the opposite question, if `answer` is the one to this. *No effect* is its own opposite.
-
-    None if the answer has no opposite, as when a span names neither of the things compared.
-    """
-    found = poles(document, question)
-    return found.opposite(answer) if found else None
-
-
 def _among(labels: dict[str, str], pairs: Sequence[tuple[str, str]]) -> tuple[str, str] | None:
     return next(((labels[a], labels[b]) for a, b in pairs if a in labels and b in labels), None)

@@ -97,6 +97,10 @@ def _json_values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
             raise dpl.DplError(
                 f"{path}, line {error.lineno}: this is not valid JSON ({error.msg})."
             ) from None
+        except (RecursionError, ValueError):
+            raise dpl.DplError(
+                f"{path}, line {line}: this is nested too deeply, or holds a vast number."
+            ) from None
         yield line, value
         line += text.count("\n", start.start(), position)
 
@@ -168,5 +172,5 @@ def _number(value: Any) -> float | None:
     """A probability only orders the worst examples, so one that cannot be read is no error."""
     try:
         return number if math.isfinite(number := float(value)) else None
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return None

@@ -82,18 +82,6 @@ def augment(
     return dpl.Corpus(tuple(documents), _gold(corpus, documents), corpus.language, skipped=corpus.skipped)
 
 
-def opposite_questions(
-    document: dpl.Document, question: dpl.Question, *, pairs: Pairs = (), rules: Rules = ()
-) -> list[dpl.Question]:
-    """The questions whose answer is the opposite of this one's. They need no answer, and are given none."""
-    bare = replace(question, answers=None, aliases=())
-    derived = [d for d in _reversals(document, bare, antonyms(pairs), _own_rules(rules)) if d.reverses]
-    return [
-        replace(bare, id=f"{question.id}~opposite{number}", text=derivation.text, meta=derivation.origin)
-        for number, derivation in enumerate(derived, 1)
-    ]
-
-
 def antonyms(pairs: Pairs = ()) -> Lexicon:
     entries = list(given(pairs))
     return Lexicon(chain(entries, listed(word_lists.ANTONYMS))) if entries else _built_in()

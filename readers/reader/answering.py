@@ -73,7 +73,8 @@ class Reader:
         if joint and self.task.head == "multi-choice":
             raise dpl.DplError("a set of options has no opposite, so this reader cannot decode jointly.")
         source = self._own_run() if evidence is None else evidence
-        sentences = choose_sentences(corpus, source, self.recipe.min_sentences)
+        device = self.network.encoder.device.type
+        sentences = choose_sentences(corpus, source, self.recipe.min_sentences, device=device)
         examples = [example(self.task, *pair, sentences[key]) for key, pair in asked.items()]
         beliefs = dict(zip(asked, believe(self.network, self.task, examples), strict=True))
         agreed = decode_jointly(self.network, self.task, corpus, sentences, beliefs) if joint else {}

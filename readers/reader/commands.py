@@ -8,8 +8,9 @@ from typer import Argument, Option, echo
 
 import dpl
 
-from ..commands import Columns, Inputs
+from ..arguments import Columns, Inputs, assignments, check_output, read_columns
 from . import storage
+from .evidence import check_run_folder
 from .recipes import HEADS, RECIPES, choose_recipe
 
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu or cuda. By default, a GPU if there is one.")]
@@ -52,12 +53,14 @@ def train_reader(
     If it is interrupted, the same command goes on from the last checkpoint.
     """
     named = {"encoder": encoder, "head": head, "epochs": epochs, "seed": seed}
-    settings = {name: _value(text) for name, text in _assignments(change, "--set", "stride=64").items()}
+    changes = assignments(change, "--set takes NAME=VALUE, as in stride=64")
+    settings = {name: _value(text) for name, text in changes.items()}
     settings |= {name: value for name, value in named.items() if value is not None}
     # Mistakes should not wait for torch.
     choose_recipe(recipe, settings)
     storage.check_destination(out, overwrite)
-    corpus = dpl.load(*inputs, language=language, columns=_columns(column), require_answers=True)
+    check_run_folder(evidence, denoise, out)
+    corpus = dpl.load(*inputs, language=language, columns=read_columns(column), require_answers=True)
 
     from .train import train_reader
 
@@ -72,9 +75,8 @@ def train_reader(
     if summary["unusable"]:
         echo(f"Left out, since the reader's sentences lack the answer: {summary['unusable']:,}.")
     if best := max(summary["scores"], key=lambda entry: entry["score"], default=None):
-        echo(
-            f"Kept epoch {best['epoch']}: {best['score']:.1f} on {summary['held_out']:,} held-out questions."
-        )
+        score = f"{'F1' if reader.task.head == 'span' else 'accuracy'} {best['score']:.1f}"
+        echo(f"Kept epoch {best['epoch']}: {score} on {summary['held_out']:,} held-out questions.")
     echo(f"Next: dpl answer {out} INPUT --out answers.jsonl")
 
 
@@ -93,13 +95,8 @@ def answer(
 ) -> None:
     """Answer questions, each with its probability and its evidence."""
     header = storage.read_header(folder)
-    target = out.expanduser().resolve()
-    if target.exists() and not target.is_file():
-        raise dpl.DplError(f"{out} is not a regular file. Name a file to write.")
-    for source in filter(None, [folder, header.run, evidence, *inputs]):
-        if target.is_relative_to(source.expanduser().resolve()):
-            raise dpl.DplError(f"writing {out} would change {source}. Choose another name.")
-    corpus = dpl.load(*inputs, language=header.language, columns=_columns(column))
+    target = check_output(out, [folder, header.run, evidence, *inputs])
+    corpus = dpl.load(*inputs, language=header.language, columns=read_columns(column))
 
     from .answering import load_reader
 
@@ -109,17 +106,6 @@ def answer(
     echo(f"Wrote {len(records):,} answer{'s' * (len(records) != 1)} to {out}.")
     if joint:
         echo(f"Decoded with an opposite: {sum(record['joint'] for record in records):,}.")
-
-
-def _columns(given: list[str] | None) -> dict[str, str]:
-    return _assignments(given, "--column", "question=my_column")
-
-
-def _assignments(given: list[str] | None, flag: str, example: str) -> dict[str, str]:
-    parts = [item.partition("=") for item in given or ()]
-    if bare := [name for name, sign, _ in parts if not sign]:
-        raise dpl.DplError(f"{flag} takes a name and a value, as in {example}, not {bare[0]!r}.")
-    return {name.strip(): value for name, _, value in parts}
 
 
 def _value(text: str) -> Any:

@@ -18,8 +18,21 @@ def opened(evidence: Evidence) -> dpl.Run | Mapping[Key, Sequence[int]] | None:
     return dpl.load_run(evidence) if isinstance(evidence, str | PathLike) else evidence
 
 
+def check_run_folder(evidence: Evidence, denoise: str | None, reader: str | PathLike[str] | None) -> None:
+    if not isinstance(evidence, str | PathLike):
+        if denoise:
+            raise dpl.DplError("denoising needs a folder to keep its run in. Name one with --evidence RUN.")
+    elif reader and Path(evidence).expanduser().resolve().is_relative_to(Path(reader).expanduser().resolve()):
+        raise dpl.DplError(f"the reader and the run need separate folders, not {reader} and {evidence}.")
+
+
 def choose_sentences(
-    corpus: dpl.Corpus, evidence: Evidence, at_least: int, *, held_out: bool = False
+    corpus: dpl.Corpus,
+    evidence: Evidence,
+    at_least: int,
+    *,
+    held_out: bool = False,
+    device: str | None = None,
 ) -> dict[Key, tuple[int, ...]]:
     """A question and its opposites share the sentences of the first of them."""
     asked = {key_of(*pair): pair for pair in corpus.questions()}
@@ -29,17 +42,15 @@ def choose_sentences(
     kin = families(with_opposites(blind, keep=0))
     roots = {root: asked[root] for root, _ in kin.values()}
     if isinstance(source, dpl.Run):
-        records = source.extract(only(blind, roots), held_out=held_out)
+        records = source.extract(only(blind, roots), held_out=held_out, device=device)
         chosen = {(r["document_id"], r["question_id"]): _topped_up(r, at_least) for r in records}
     else:
         chosen = {key: _given(source.get(key), *pair) for key, pair in roots.items()}
     return {key: chosen[kin[key].root] for key in asked}
 
 
-def denoised(corpus: dpl.Corpus, preset: str, folder: Evidence, seed: int) -> dpl.Run:
+def denoised(corpus: dpl.Corpus, preset: str, folder: str | PathLike[str], seed: int, device: str) -> dpl.Run:
     """A run on this corpus, kept in `folder`. One that an interrupted command left there is used again."""
-    if not isinstance(folder, str | PathLike):
-        raise dpl.DplError("denoising needs a folder to keep its run in. Name one with --evidence RUN.")
     path = Path(folder).expanduser()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         run = dpl.load_run(path)
@@ -49,7 +60,7 @@ def denoised(corpus: dpl.Corpus, preset: str, folder: Evidence, seed: int) -> dp
                 "Name a new folder, or leave out --denoise to use this run."
             )
         return run
-    run = dpl.denoise(corpus, preset=preset, seed=seed)
+    run = dpl.denoise(corpus, preset=preset, seed=seed, device=device)
     run.save(path)
     return run
 

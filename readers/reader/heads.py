@@ -83,7 +83,7 @@ class AnyOf:
 
 
 class Spans(SingleAnswer):
-    """One softmax for the start and one for the end, over the tokens of every window, so that windows compare."""
+    """A softmax for the start and one for the end, each over every window, so that windows compare."""
 
     def __init__(self, passage: Passage, windows: Sequence[Window], abstains: bool) -> None:
         self._passage = passage

@@ -82,7 +82,7 @@ class Network(torch.nn.Module):
 
 
 def load_network(name: str, task: Task, recipe: Recipe, *, trained: bool = False) -> Network:
-    """An encoder with the task's head, which is new unless it has one that fits. No code of its own is run."""
+    """An encoder with the task's head, which is new unless it has one that fits. None of its code is run."""
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()  # A new head is reported at length, as if it were a fault.
     options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": trained}

@@ -92,7 +92,8 @@ def read_header(folder: str | PathLike[str]) -> Header:
     path = Path(folder).expanduser().resolve()
     if missing := [name for name in FILES if not (path / name).is_file()]:
         raise dpl.DplError(
-            f"{folder} is not a reader: it has no {missing[0]}. `dpl train-reader INPUT --out READER` makes one."
+            f"{folder} is not a reader: it has no {missing[0]}. "
+            "`dpl train-reader INPUT --out READER` makes one."
         )
     try:
         record = json.loads((path / HEADER).read_bytes())
@@ -106,5 +107,5 @@ def read_header(folder: str | PathLike[str]) -> Header:
         return Header(task, recipe, record["language"], record["summary"], record["reads_evidence"], run)
     except dpl.DplError as error:
         raise dpl.DplError(f"cannot read {Path(folder, HEADER)}: {error}") from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise dpl.DplError(f"{Path(folder, HEADER)} is damaged ({type(error).__name__}: {error}).") from error

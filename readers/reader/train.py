@@ -19,7 +19,7 @@ from ..augmentation import growing
 from ..scoring import consistency
 from . import storage
 from .answering import Reader
-from .evidence import Evidence, choose_sentences, denoised, opened
+from .evidence import Evidence, check_run_folder, choose_sentences, denoised, opened
 from .heads import believe
 from .lessons import prepare
 from .network import Network, choose_device, load_network
@@ -61,8 +61,7 @@ def train_reader(
     """
     chosen, hardware = choose_recipe(recipe, settings), choose_device(device)
     target = None if out is None else storage.check_destination(out, overwrite)
-    if target and isinstance(evidence, str | PathLike) and _nested(target, Path(evidence)):
-        raise dpl.DplError(f"the reader and the run need separate folders, not {out} and {evidence}.")
+    check_run_folder(evidence, denoise, out)
     originals = corpus if isinstance(corpus, dpl.Corpus) else dpl.load(corpus, require_answers=True)
     task = fit_task(list(originals.questions()), chosen.head)
     encoder = chosen.encoder or (SPAN_ENCODER if task.head == "span" else INFERENCE_ENCODER)
@@ -73,15 +72,21 @@ def train_reader(
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(chosen.seed)  # For a new head.
         network = load_network(encoder, task, chosen).to(hardware)
-        source = denoised(originals, denoise, evidence, chosen.seed) if denoise else opened(evidence)
-        sentences = choose_sentences(corpus, source, chosen.min_sentences, held_out=True)
+        if denoise and isinstance(evidence, str | PathLike):
+            evidence = denoised(originals, denoise, evidence, chosen.seed, hardware.type)
+        source = opened(evidence)
+        sentences = choose_sentences(
+            corpus, source, chosen.min_sentences, held_out=True, device=hardware.type
+        )
         lessons = prepare(corpus, task, chosen, sentences)
         schedule = Schedule(lessons.is_original, lessons.ties, chosen)
         if schedule.early_epochs >= chosen.epochs:
             logger.warning("training ends before the consistency losses start. Lower anneal_epochs.")
         judge = (lambda: _score(network, task, lessons.held_out, corpus)) if lessons.held_out else None
         with _checkpoints(target, repr((task, chosen, lessons))) as folder:
-            scores = fit(network, task, chosen, lessons.training, schedule, judge, folder)
+            scores = fit(
+                network, task, chosen, lessons.training, schedule, judge, folder, resumable=bool(target)
+            )
             summary = {
                 "trained_on": len(lessons.training),
                 "held_out": len(lessons.held_out),
@@ -100,10 +105,6 @@ def _score(network: Network, task: Task, examples: dict[Key, Example], corpus: d
     answers = [beliefs.best().value for beliefs in believe(network, task, list(examples.values()))]
     score = consistency(dict(zip(examples, answers, strict=True)), only(corpus, examples)).score
     return score.value if score else 0.0
-
-
-def _nested(target: Path, run: Path) -> bool:
-    return run.expanduser().resolve().is_relative_to(target)
 
 
 @contextmanager

@@ -36,6 +36,7 @@ def fit(
     schedule: Schedule,
     held_out_score: Callable[[], float] | None,
     folder: Path,
+    resumable: bool,
 ) -> list[dict[str, Any]]:
     """Train in place, from the last checkpoint in `folder` if any. Returns each scored epoch's score."""
 
@@ -81,13 +82,15 @@ def fit(
         # `_Milestones` decides when to score and to save.
         save_steps=NEVER,
         save_total_limit=2,
+        save_only_model=not resumable,
         logging_strategy="no",
         metric_for_best_model="score" if held_out_score else None,
         greater_is_better=True,
         disable_tqdm=True,
         report_to="none",
     )
-    trainer = ReaderTrainer(network, arguments, callbacks=[_Milestones(schedule, held_out_score is not None)])
+    milestones = _Milestones(schedule, held_out_score is not None, resumable)
+    trainer = ReaderTrainer(network, arguments, callbacks=[milestones])
     trainer.remove_callback(PrinterCallback)
     attention = network.encoder.config._attn_implementation
     # On a CPU, the fused attention's backward pass is the slower one.
@@ -100,7 +103,7 @@ def fit(
     network.zero_grad()
     network.eval()
     return [
-        {"epoch": schedule.epoch_ends.index(entry["step"]) + 1, "score": entry["eval_score"]}
+        {"epoch": schedule.epoch_ends.index(int(entry["step"])) + 1, "score": entry["eval_score"]}
         for entry in trainer.state.log_history
         if "eval_score" in entry
     ]
@@ -109,8 +112,8 @@ def fit(
 class _Milestones(TrainerCallback):
     """Scores each epoch once the losses are on, saves now and then, and shows progress."""
 
-    def __init__(self, schedule: Schedule, scored: bool) -> None:
-        self._epoch_ends = schedule.epoch_ends
+    def __init__(self, schedule: Schedule, scored: bool, resumable: bool) -> None:
+        self._epoch_ends, self._resumable = schedule.epoch_ends, resumable
         self._scored = schedule.epoch_ends[schedule.early_epochs :] if scored else []
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -121,7 +124,8 @@ class _Milestones(TrainerCallback):
         self._bar.update()
         control.should_evaluate = state.global_step in self._scored
         overdue = time.monotonic() - self._saved > SECONDS_BETWEEN_CHECKPOINTS
-        control.should_save = overdue or state.global_step in self._epoch_ends
+        to_resume = self._resumable and (overdue or state.global_step in self._epoch_ends)
+        control.should_save = to_resume or control.should_evaluate  # A scored epoch may be the one to keep.
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._saved = time.monotonic()

@@ -55,6 +55,8 @@ def test_from_a_table_to_a_score(run):
     assert "Accuracy 100.0" in said and "33.3" in said and r"→ ice\x1b[2J; should be felt" in said
     result = json.loads(run("consistency answers.json out.jsonl --json"))
     assert (result["symmetric"]["links"], result["symmetric"]["broken"]) == (3, 1)
+    Path("some.json").write_text(json.dumps({q.id: "ice" for _, q in asked[:2]}))
+    assert "No prediction for 3" in run("consistency some.json out.jsonl")
     assert "No questions are linked" in run("consistency answers.json in.csv")
 
 
@@ -80,6 +82,6 @@ def test_bad_input_gets_one_line_and_writes_nothing(run, arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_importing_the_readers_imports_no_torch():
-    code = "import sys, dpl_readers, dpl_readers.commands; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_help_lists_the_readers_commands_without_torch():
+    code = "import sys, dpl.cli; dpl.cli.main(['--help']); assert 'torch' not in sys.modules"
+    assert "train-reader" in subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -1,6 +1,7 @@
 import pytest
-from dpl_readers import augment, opposite, rule, suggest_pairs
+from dpl_readers import augment, rule, suggest_pairs
 from dpl_readers.links import is_original, links
+from dpl_readers.opposites import poles
 
 import dpl
 
@@ -159,7 +160,8 @@ def test_the_opposite_of_an_answer(text, options, answer, expected):
     [asked] = dpl.load(
         [{"context": "Ada Quill met Bo Quill.", "question": text, "options": options}]
     ).questions()
-    assert opposite(*asked, answer) == expected
+    labels = poles(*asked)
+    assert (labels and labels.opposite(answer)) == expected
 
 
 def test_conceptnet_suggests_pairs_for_words_that_ours_lack(tmp_path, monkeypatch):

@@ -1,8 +1,9 @@
 """Each rule's wording and label, and the questions that it must leave alone."""
 
 import pytest
-from dpl_readers import augment, opposite_questions
+from dpl_readers import augment
 from dpl_readers.augmentation import word_lists
+from dpl_readers.augmentation.growing import _reversals, antonyms
 from dpl_readers.augmentation.lexicon import listed
 
 import dpl
@@ -14,11 +15,11 @@ def what_if(cause, effect="a harvest"):
     return f"suppose {cause} happens, how will it affect {effect}."
 
 
-def opposites(text, options=(), **extra):
+def opposites(text, options=(), pairs=()):
     paragraphs = [{"title": title, "text": f"{title} is known."} for title in TITLES]
     record = {"paragraphs": paragraphs, "questions": [{"question": text, "options": list(options) or None}]}
     [(document, question)] = dpl.load([record]).questions()
-    return [new.text for new in opposite_questions(document, question, **extra)]
+    return [new.text for new in _reversals(document, question, antonyms(pairs), []) if new.reverses]
 
 
 def test_there_are_at_least_64_pairs():

@@ -12,7 +12,8 @@ import dpl
 THINGS = ("boat", "door", "kite", "lamp", "cart", "tent")
 COLOURS = ("red", "green", "blue", "grey", "pink", "brown")
 CAUSES, EFFECTS = ("rain", "wind", "heat", "snow"), ("mud", "waves", "dust")
-WORDS = "the is what colour which a suppose more less happens how will it affect no effect yes falls on hill . , ?"
+WORDS = """the is what colour which a suppose more less happens how will it affect
+no effect yes falls on hill . , ?"""
 QUICK = {
     "learning_rate": 5e-3,
     "warmup_steps": 2,

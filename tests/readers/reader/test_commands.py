@@ -1,8 +1,6 @@
 import json
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -49,7 +47,7 @@ def test_one_command_goes_from_raw_data_to_a_reader_that_answers(shell, tiny, wh
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train-reader train.jsonl --out new --set stride", "--set takes a name and a value"),
+        ("train-reader train.jsonl --out new --set stride", "--set takes NAME=VALUE"),
         ("train-reader train.jsonl --out new --set epochs=many", "epochs must be a whole number"),
         ("train-reader train.jsonl --out new --set dropout=3", "true or false"),
         ("train-reader train.jsonl --out new --head span", "do not, such as"),
@@ -58,8 +56,8 @@ def test_one_command_goes_from_raw_data_to_a_reader_that_answers(shell, tiny, wh
         ("train-reader train.jsonl --out new --evidence new/run --denoise fast", "separate folders"),
         ("train-reader train.jsonl --out train.jsonl", "is a file"),
         ("answer . train.jsonl --out a.jsonl", "is not a reader"),
-        ("answer reader train.jsonl --out train.jsonl", "would change train.jsonl"),
-        ("answer reader train.jsonl --out reader/config.json", "would change reader"),
+        ("answer reader train.jsonl --out train.jsonl", "would change the input train.jsonl"),
+        ("answer reader train.jsonl --out reader/config.json", "would change the input reader"),
         ("answer reader other.jsonl --out a.jsonl", "knows the labels"),
     ],
 )
@@ -70,11 +68,3 @@ def test_a_mistake_gets_one_line_and_changes_nothing(shell, colours, line, messa
     status, _, err = shell(line)
     assert status == 1 and message in err and err.count("\n") == 1
     assert before == {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
-
-
-def test_help_imports_no_torch():
-    code = "import sys, dpl.cli; dpl.cli.main(['--help']); assert 'torch' not in sys.modules"
-    assert (
-        "train-reader"
-        in subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
-    )

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 import torch
-from dpl_readers import augment, consistency, opposite, train_reader
-from dpl_readers.opposites import Poles
+from dpl_readers import augment, consistency, train_reader
+from dpl_readers.opposites import Poles, poles
 from dpl_readers.reader.heads import OneOf
 from dpl_readers.reader.joint import agree
 
@@ -36,7 +36,7 @@ def test_spans_are_decoded_to_the_two_things_compared(span_reader):
     corpus = dpl.load([{"paragraphs": paragraphs, "questions": [*questions, {"question": "What colour?"}]}])
     reader = replace(span_reader, run=None, reads_evidence=False)
     older, younger, other = reader.answer(corpus, joint=True)
-    asked = next(corpus.questions())
-    assert {opposite(*asked, record["answer"]) for record in (older, younger)} == {"Red Boat", "Blue Kite"}
+    names = poles(*next(corpus.questions()))
+    assert {names.read(record["answer"]) for record in (older, younger)} == {"Red Boat", "Blue Kite"}
     assert (older["joint"], other["joint"]) == (True, False)
     assert other["answer"] == reader.answer(corpus)[2]["answer"]
