@@ -57,6 +57,11 @@ def sample() -> Corpus:
         return load(path)
 
 
+def __dir__() -> list[str]:
+    """Completion offers the public names, and not the modules behind them."""
+    return __all__
+
+
 def __getattr__(name: str) -> Any:
     # Denoising needs torch, whose import takes seconds that `dpl --help` should not.
     if name == "denoise":

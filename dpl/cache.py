@@ -1,4 +1,4 @@
-"""The disk cache of votes and model outputs, keyed by content. It holds bytes, which several runs may share."""
+"""The disk cache of votes and model outputs, keyed by content. It holds bytes, and runs may share it."""
 
 import hashlib
 import os
@@ -96,9 +96,9 @@ def _use(action: Callable[[sqlite3.Connection], T]) -> T:
                     raise
         except (sqlite3.Error, OSError) as error:
             raise DplError(
-                f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}. If the disk "
-                "is full, free some space (`dpl cache --clear` empties the cache); or set DPL_CACHE to "
-                "another folder."
+                f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}. "
+                "If the disk is full, free some space (`dpl cache --clear` empties the cache); "
+                "or set DPL_CACHE to another folder."
             ) from None
 
 

@@ -119,7 +119,7 @@ def _join(stack: ExitStack, address: str) -> None:
 
 def _init(stack: ExitStack, address: str, **options: Any) -> None:
     import ray
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     AuthenticationTokenLoader.instance().reset_cache()  # It may hold the token of an earlier cluster.
     stack.callback(ray.shutdown)

@@ -13,6 +13,8 @@ from pathlib import Path
 from dpl import atomic, cache, triples
 from dpl.errors import DplError
 
+__all__ = ["path", "setup"]
+
 _REMEDY = "Run `dpl conceptnet --download` (several gigabytes) or `dpl conceptnet --from FILE`."
 # conceptnet-lite indexes concepts in LMDB, whose keys hold 511 bytes.
 _LONGEST_CONCEPT = 500

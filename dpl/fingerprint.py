@@ -21,7 +21,8 @@ from dpl.functions import Signal
 
 _IMMUTABLE_TYPE = 1 << 8  # CPython's flag on types written in C.
 _ENGINE = Path(__file__).parent
-_LIBRARIES = tuple(
+# Code under these folders is installed. Any other is the user's own.
+LIBRARIES = tuple(
     f"{folder}{os.sep}"
     for folder in (_ENGINE, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 )
@@ -199,7 +200,7 @@ def _library_version(namespace: dict[str, Any]) -> tuple[str, int] | None:
     if path in (None, "built-in", "frozen"):
         return (name, 0) if name.partition(".")[0] in sys.stdlib_module_names else None
     return (
-        (name, Path(path).stat().st_mtime_ns) if name != "__main__" and path.startswith(_LIBRARIES) else None
+        (name, Path(path).stat().st_mtime_ns) if name != "__main__" and path.startswith(LIBRARIES) else None
     )
 
 

@@ -64,7 +64,7 @@ class LabelingFunction(Signal):
         if self.shortlist is not None and self.shortlist < 2:
             raise DplError(f"{self.name}: a shortlist needs at least 2 sentences to compare.")
 
-    def __call__(self, x: Any) -> Any:  # type: ignore[override]
+    def __call__(self, x: Any) -> Any:
         return self.function([x])[0] if self.batch and not isinstance(x, Sequence) else self.function(x)
 
 

@@ -27,7 +27,7 @@ class Label:
 
     def to_record(self, document: Document, question: Question) -> dict[str, Any]:
         chosen = [document.sentences[i] for i in self.evidence]
-        record = {
+        record: dict[str, Any] = {
             "document_id": self.document_id,
             "question_id": self.question_id,
             "question": question.text,

@@ -1,9 +1,7 @@
 """Send functions to workers that have dpl, but none of the user's files. Nothing here is ever stored."""
 
 import pickle
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,9 +13,8 @@ from types import ModuleType
 from typing import Any
 
 from dpl.errors import DplError
+from dpl.fingerprint import LIBRARIES
 from dpl.functions import Signal
-
-_LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
 @dataclass(frozen=True)
@@ -83,13 +80,9 @@ def _users_modules() -> dict[str, ModuleType]:
     found = {}
     for name, module in sys.modules.copy().items():
         file = vars(module).get("__file__") if type(module) is ModuleType else None
-        is_source = isinstance(file, str) and file.endswith(".py") and not file.startswith(_LIBRARIES)
-        if (
-            is_source
-            and module.__name__ == name != "__main__"
-            and not _is_ours(name)
-            and Path(file).is_file()
-        ):
+        if not isinstance(file, str) or not file.endswith(".py") or file.startswith(LIBRARIES):
+            continue
+        if module.__name__ == name != "__main__" and not _is_ours(name) and Path(file).is_file():
             found[name] = module
     return found
 

@@ -16,6 +16,7 @@ from dpl import cache, cached_work
 from dpl.batches import Batch, Batches, count_questions, question_keys
 from dpl.cluster import Cluster
 from dpl.corpus import Document, Key
+from dpl.errors import DplError
 from dpl.models import Models
 from dpl.progress import counting
 from dpl.settings import Settings

@@ -11,6 +11,7 @@ import numpy as np
 from dpl import conceptnet
 from dpl.batches import Batches, answered
 from dpl.cluster import connected
+from dpl.columns import ByKey
 from dpl.corpus import Corpus
 from dpl.errors import DplError
 from dpl.formats import load
@@ -18,15 +19,16 @@ from dpl.formats.gold import read_gold
 from dpl.graph import support
 from dpl.graph.build import Builder
 from dpl.graph.size import estimate_size, size_distribution
-from dpl.labeller import Labeller
-from dpl.learning.classifier import new_classifier
+from dpl.labeller import Labelled, Labeller
+from dpl.labels import label_column
+from dpl.learning.classifier import CrossFitted, new_classifier
 from dpl.learning.em import TOLERANCE, learn
 from dpl.models.device import using
 from dpl.presets import CLASSIFIER, Lineup, Preset, as_signal, catalogue, line_up
 from dpl.records import Model, Summary
 from dpl.run import Run
 from dpl.settings import Settings
-from dpl.survey import learning_sample, survey
+from dpl.survey import Survey, learning_sample, survey
 from dpl.weights import vote_statistics, weight_records
 
 
@@ -113,7 +115,7 @@ def denoise(
         seconds=round(time.perf_counter() - started, 1),
     )
     records = weight_records(lineup, learned, vote_statistics(found, labelled.labels))
-    return Run.assemble(corpus, found, labelled, model, summary, records, classifier)
+    return _assemble(corpus, found, labelled, model, summary, records, classifier)
 
 
 def apply(run: Run, corpus: Any, extra: Iterable[Any], device: str | None, ray: bool | str) -> Run:
@@ -126,7 +128,7 @@ def apply(run: Run, corpus: Any, extra: Iterable[Any], device: str | None, ray: 
     statistics = vote_statistics(found, labelled.labels)
     records = {name: record | statistics.get(name, {}) for name, record in run.weight_records.items()}
     summary = replace(run.summary, gold=[], seconds=round(time.perf_counter() - started, 1))
-    return Run.assemble(corpus, found, labelled, run.model, summary, records, run.classifier)
+    return _assemble(corpus, found, labelled, run.model, summary, records, run.classifier)
 
 
 def labeller_for(run: Run, corpus: Corpus, extra: Iterable[Any]) -> Labeller:
@@ -135,6 +137,34 @@ def labeller_for(run: Run, corpus: Corpus, extra: Iterable[Any]) -> Labeller:
     found = survey(documents, run.settings, _lineup_of(run, extra), run.model.shortlist_screen)
     found.passes.batches = Batches(documents, size=math.inf)
     return Labeller(found, run.model, run.classifier)
+
+
+def _assemble(
+    corpus: Corpus,
+    found: Survey,
+    labelled: Labelled,
+    model: Model,
+    summary: Summary,
+    records: dict[str, dict[str, Any]],
+    classifier: CrossFitted | None,
+) -> Run:
+    rows = found.raw.rows
+    in_order = {key: rows[key] for key in corpus.order if key in rows} or rows
+    run = Run(
+        corpus=corpus,
+        settings=found.settings,
+        labels=label_column(labelled.each(corpus)),
+        summary=summary,
+        model=model,
+        weight_records=records,
+        raw_votes=ByKey(in_order, found.raw.column),
+        shares=ByKey(in_order, labelled.shares.column),
+        candidates=ByKey(in_order, labelled.candidates.column),
+        partners=labelled.partners,
+        signals={signal.name: signal for signal in found.lineup.signals},
+    )
+    run.classifier = classifier
+    return run
 
 
 def _lineup_of(run: Run, given: Iterable[Any]) -> Lineup:

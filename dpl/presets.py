@@ -24,7 +24,7 @@ CLASSIFIER = "classifier"
 
 @dataclass(frozen=True)
 class Preset:
-    """`benchmarks/calibrate.py` writes the numbers into presets.json. A prior of None is the function's own."""
+    """`benchmarks/calibrate.py` fits the numbers in presets.json. A prior of None is the function's own."""
 
     priors: Mapping[str, float | None]
     # Candidates are picked before any factor can speak, so functions are weighed differently for that.
@@ -113,7 +113,8 @@ def line_up(
     for name, count in Counter([s.name for s in signals] + [CLASSIFIER]).items():
         if count > 1:
             raise DplError(
-                f"two functions or factors are named {name!r}. Rename one with name=, or drop the built-in one."
+                f"two functions or factors are named {name!r}. "
+                "Rename one with name=, or drop the built-in one."
             )
     beliefs = {s.name: s.weight for s in signals} | {n: p for n, p in kept.items() if p is not None}
     for name, prior in (priors or {}).items():

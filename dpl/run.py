@@ -3,7 +3,7 @@
 # Opening a run and exporting it must not wait for torch, so methods import what they need.
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dpl.columns import ByKey
 from dpl.corpus import Corpus, Document, Key, Question
 from dpl.errors import DplError
 from dpl.functions import Signal
-from dpl.labels import Label, label_column
+from dpl.labels import Label
 from dpl.questions import Questions
 from dpl.records import Model, Summary
 from dpl.settings import Settings
@@ -29,10 +28,8 @@ if TYPE_CHECKING:
     from dpl.inspection.comparison import Comparison
     from dpl.inspection.dry_run import DryRun
     from dpl.inspection.explanation import Explanation
-    from dpl.labeller import Labelled
     from dpl.learning.classifier import CrossFitted
     from dpl.learning.extractor import Extractor
-    from dpl.survey import Survey
 
 QuestionName = str | tuple[str, str]
 
@@ -53,31 +50,6 @@ class Run:
     partners: list[tuple[Key, Key]]  # Questions that a pair factor couples.
     signals: Mapping[str, Signal] = field(default_factory=dict)  # Code is never stored.
     folder: Path | None = None  # Where it was loaded from or last saved.
-
-    @classmethod
-    def assemble(
-        cls,
-        corpus: Corpus,
-        survey: Survey,
-        labelled: Labelled,
-        model: Model,
-        summary: Summary,
-        records: dict[str, dict[str, Any]],
-        classifier: CrossFitted | None,
-    ) -> Run:
-        labels, lineup = label_column(labelled.each(corpus)), survey.lineup
-        rows = survey.raw.rows
-        in_order = {key: rows[key] for key in corpus.order if key in rows} or rows
-        votes = ByKey(in_order, survey.raw.column)
-        signals = {s.name: s for s in lineup.signals}
-        found = (
-            ByKey(in_order, labelled.shares.column),
-            ByKey(in_order, labelled.candidates.column),
-            labelled.partners,
-        )
-        run = cls(corpus, survey.settings, labels, summary, model, records, votes, *found, signals)
-        run.classifier = classifier
-        return run
 
     def __repr__(self) -> str:
         return (
@@ -104,7 +76,7 @@ class Run:
             raise DplError(f"the run has no question {question!r}. Its first is {tuple(self.labels[0].key)}.")
         return matches[0]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Label]:
         return iter(self.labels)
 
     def __len__(self) -> int:
@@ -121,7 +93,7 @@ class Run:
 
     @property
     def function_kinds(self) -> dict[str, str]:
-        """ "vote" or "score" for each column of the votes."""
+        """For each column of the votes, whether it holds a "vote" or a "score"."""
         return {name: r["kind"] for name, r in self.weight_records.items() if r["kind"] in ("vote", "score")}
 
     @property

@@ -20,6 +20,8 @@ from dpl.votes import Votes, standardise
 if TYPE_CHECKING:
     import pandas as pd
 
+__all__ = ["from_snorkel", "to_frame"]
+
 _VOTES = {1: Vote.EVIDENCE, 0: Vote.NOT_EVIDENCE, -1: Vote.ABSTAIN}
 _STRINGS = ("sentence", "question", "answer", "title", "document")
 _PLAIN = "_plain_strings"

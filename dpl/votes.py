@@ -50,11 +50,11 @@ class Voter:
         raw = np.tile(np.where(self._scored, np.nan, 0.0), (len(instances), 1))
         by_question = np.split(raw, bounds[1:-1])
         content = content_digest(batch.documents, batch.context.settings)
-        for column in np.flatnonzero(~self._shortlisted):
+        for column in np.flatnonzero(~self._shortlisted).tolist():
             raw[:, column] = self._ask(column, instances, batch, content)
         if self._shortlisted.any():
             ranks = [np.argsort(-self.features(part) @ self._screen, kind="stable") for part in by_question]
-        for column in np.flatnonzero(self._shortlisted):
+        for column in np.flatnonzero(self._shortlisted).tolist():
             size = self.functions[column].shortlist
             rows = np.concatenate(
                 [start + np.sort(r[:size]) for start, r in zip(bounds, ranks, strict=False)]

@@ -44,7 +44,8 @@ class Vocabulary:
             stem = Stemmer.Stemmer(language, 0).stemWord
         except KeyError:
             stem = str
-        self._stem, self.is_content = map(functools.lru_cache(2**16), (stem, self._is_content))
+        self._stem = functools.lru_cache(2**16)(stem)
+        self.is_content = functools.lru_cache(2**16)(self._is_content)
         self.verdicts = frozenset(map(split, f"{VERDICTS['en']} {VERDICTS.get(language, '')}".split()))
 
     def stem(self, words: Sequence[str]) -> tuple[str, ...]:

@@ -11,6 +11,8 @@ import dpl
 from dpl.cli import main
 from dpl.cli.hardware import with_ray_address
 from dpl.cluster import _on_loopback
+from dpl.passes import _Elsewhere
+from dpl.settings import Settings
 
 ray = pytest.importorskip("ray")
 
@@ -92,6 +94,11 @@ def test_a_function_that_cannot_travel_is_named_before_ray_starts(corpus):
     locked = dpl.labeling_function(name="locked")(lambda x: lock.locked())
     with pytest.raises(dpl.DplError, match="locked cannot be sent to Ray's workers"):
         dpl.denoise(corpus, preset="fast", extra=[locked], ray=True)
+
+
+def test_a_worker_with_another_version_is_refused(corpus):
+    with pytest.raises(dpl.DplError, match=r"Install 0\.0 on every node"):
+        _Elsewhere(bytes, Settings(), "0.0")(corpus.documents)
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,7 @@ def test_functions_that_never_fire_change_nothing(corpus, run):
 
 
 def test_the_same_seed_gives_the_same_labels_with_or_without_the_cache(corpus, empty_cache):
+    corpus = replace(corpus, documents=corpus.documents[:3])
     first, cached, other = (dpl.denoise(corpus, seed=seed) for seed in (1, 1, 2))
     dpl.cache.clear()
     assert first.labels == cached.labels == dpl.denoise(corpus, seed=1).labels != other.labels

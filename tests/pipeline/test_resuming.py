@@ -107,7 +107,7 @@ def test_killed_while_saving_it_leaves_the_earlier_run_whole(earlier, uninterrup
         if moment == "while writing":
             monkeypatch.setattr(storage, "write_votes", die)
         else:
-            monkeypatch.setattr(Path, "rename", lambda path, target: die(os.rename(path, target)))
+            monkeypatch.setattr(Path, "rename", lambda path, target: die(path.replace(target)))
 
     cache = str(uninterrupted / "cache")
     assert command(DENOISE, prepare, cache) == -signal.SIGKILL

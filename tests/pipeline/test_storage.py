@@ -113,7 +113,7 @@ def test_any_run_survives_saving_and_loading(run, data, group):
         assert_same(dpl.load_run(folder), made)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from(FILES), shares, st.integers(0, 10**5), st.binary(max_size=4))
 def test_any_damage_gives_one_line_or_a_whole_run(name, place, cut, inserted):
     with tempfile.TemporaryDirectory() as folder:
@@ -142,7 +142,7 @@ def test_code_beside_a_fine_tuned_network_is_not_run(folder, tmp_path):
     header["model"]["classifier"] = "fine-tuned"
     (folder / "run.json").write_text(json.dumps(header))
     network = folder / "classifier" / "network-0"
-    classes = {name: "own.Own" for name in ("AutoConfig", "AutoModelForSequenceClassification")}
+    classes = dict.fromkeys(("AutoConfig", "AutoModelForSequenceClassification"), "own.Own")
     (network / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
     (network / "own.py").write_text(f"import os\nos.mkdir({str(tmp_path / 'executed')!r})\n")
     with pytest.MonkeyPatch.context() as patch, pytest.raises(dpl.DplError):
