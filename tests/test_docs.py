@@ -1,19 +1,25 @@
 """The manual's examples run, and its reference is complete."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
 
+import dpl_readers
 import pytest
 import typer
 
 import dpl
 from dpl.cli import app, main
-from dpl.presets import presets
+from dpl.presets import catalogue, presets
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+# What dpl's own modules ask of a run. Users are promised none of it.
+INTERNAL = {"asked", "classifier", "extractor", "function_kinds"}
 
 
 def text(page):
@@ -53,16 +59,47 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in headings], target
 
 
-def test_the_reference_names_everything_public():
-    program = typer.main.get_command(app)
-    parameters = [p for command in (program, *program.commands.values()) for p in command.params]
-    members = [name for name in vars(dpl.Run) if not name.startswith("_")]
-    names = [
-        *(f"dpl {name}" for name in program.commands),
-        *(flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")),
-        *(f"dpl.{name}" for name in dpl.__all__),
-        *(f"run.{name}" for name in members if name != "assemble"),
-        *(f"`{name}`" for name in presets()),
-    ]
-    reference = text(ROOT / "docs" / "reference.md")
-    assert [name for name in names if not re.search(rf"{re.escape(name)}(?![\w-])", reference)] == []
+def section(title):
+    return re.search(rf"^## {title}$(.*?)(?=^## |\Z)", REFERENCE, re.MULTILINE | re.DOTALL)[1]
+
+
+def test_the_reference_gives_each_command_with_its_own_options():
+    options = r"--\w[\w-]*"
+    denoise, others = section("Commands").split("### `dpl denoise")[1].split("### The other commands")
+    rows = {"denoise": denoise, **dict(re.findall(r"^\| `dpl ([\w-]+)(.*)", others, re.MULTILINE))}
+    assert {name: set(re.findall(options, row)) for name, row in rows.items()} == {
+        name: set(re.findall(options, " ".join(flag for p in command.params for flag in p.opts)))
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+
+
+@pytest.mark.parametrize("package", [dpl, dpl_readers], ids=lambda package: package.__name__)
+def test_the_reference_names_exactly_what_a_package_offers(package):
+    assert set(re.findall(rf"`{package.__name__}\.(\w+)", section("Python"))) == set(package.__all__)
+
+
+@pytest.mark.parametrize("kind", [dpl.Run, dpl_readers.Reader], ids=lambda kind: kind.__name__)
+def test_the_reference_gives_every_member_with_arguments_that_exist(kind):
+    documented = re.findall(rf"`{kind.__name__.lower()}\.(\w+)(?:\((.*?)\))?`", section("Python"))
+    names, fields = {name for name, _ in documented}, kind.__dataclass_fields__.keys()
+    assert names - fields == {name for name in vars(kind) if not name.startswith("_")} - fields - INTERNAL
+    for name, arguments in documented:
+        if arguments and "…" not in arguments:
+            assert arguments.split(", ") == list(inspect.signature(getattr(kind, name)).parameters)[1:], name
+
+
+def test_the_reference_says_what_each_preset_adds():
+    rows = dict(re.findall(r"^\| `(\w+)` (.*)", section("Presets"), re.MULTILINE))
+    assert rows.keys() == presets().keys()
+    for smaller, larger in [("fast", "default"), ("default", "best")]:
+        before, after = (presets()[name].priors.keys() for name in (smaller, larger))
+        assert before <= after
+        named = set(re.findall(r"`(\w+)`", rows[larger]))
+        assert named & catalogue().keys() == (after - before) & catalogue().keys()
+
+
+def test_the_architecture_page_names_every_module_of_the_engine_and_no_other():
+    page = text(ROOT / "docs" / "architecture.md")
+    engine = page.partition("## The engine")[2].partition("\n## ")[0]
+    assert set(re.findall(r"`(\w+\.py)`", engine)) == {file.name for file in ROOT.glob("dpl/[a-z]*.py")}
+    assert [name for name in re.findall(r"`(\w+/[\w/.-]*)`", page) if not (ROOT / name).exists()] == []

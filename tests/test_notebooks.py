@@ -10,28 +10,42 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 CLAIMS = {
     "1-first-run": "assert run.evaluate()['f1'] > 70 and (run.folder / 'report.html').is_file()",
     "2-functions-and-factors": "assert len(before.compare(after).questions)",
-    "3-inspecting-weights": "assert abs(run.weights.weight['coin_toss']) < 0.75",
+    "3-inspecting-weights": "assert abs(run.weights.weight['coin_toss']) < run.weights.prior['coin_toss']",
     "4-export-and-train": "assert trained > untrained",
     "5-consistent-reader": "assert after.v < before.v and joint.v == 0",
 }
 
 
-def execute(notebook, folder):
-    nbclient.execute(notebook, cwd=str(folder), kernel_name="python3", timeout=600)
-    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+@pytest.fixture(scope="module")
+def kernel():
+    """One for all notebooks, since each new one would spend seconds on imports."""
+    client = nbclient.NotebookClient(new_notebook(), kernel_name="python3", timeout=600)
+    with client.setup_kernel():
+        yield client
+
+
+@pytest.fixture
+def execute(kernel, tmp_path):
+    def execute(notebook):
+        afresh = new_code_cell(f"__import__('os').chdir({str(tmp_path)!r})\n%reset -f")
+        kernel.nb.cells = [afresh, *notebook.cells]
+        cells = [kernel.execute_cell(cell, index) for index, cell in enumerate(kernel.nb.cells)]
+        return [output for cell in cells for output in cell.get("outputs", [])]
+
+    return execute
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_is_stored_without_outputs_and_runs(path, tmp_path):
+def test_a_notebook_is_stored_without_outputs_and_runs(path, execute):
     notebook = nbformat.read(path, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     plots = sum("run.plot_" in cell.source for cell in notebook.cells)
     notebook.cells.append(new_code_cell(CLAIMS[path.stem]))
-    outputs = execute(notebook, tmp_path)
+    outputs = execute(notebook)
     assert sum("image/png" in output.get("data", {}) for output in outputs) == plots
 
 
-def test_editing_a_constant_or_a_helper_in_a_cell_changes_the_votes(tmp_path):
+def test_editing_a_constant_or_a_helper_in_a_cell_changes_the_votes(execute):
     set_up = """
 import dpl
 
@@ -51,6 +65,6 @@ def show_votes():
 """
     edits = [set_up, 'WORD = "kelp"', "def holds(text):\n    return text.endswith('.')"]
     cells = [new_code_cell(source) for edit in edits for source in (edit, "show_votes()")]
-    outputs = execute(new_notebook(cells=cells), tmp_path)
+    outputs = execute(new_notebook(cells=cells))
     printed = "".join(output.text for output in outputs if output.get("name") == "stdout")
     assert printed.splitlines() == ["[1.0, -1.0]", "[-1.0, 1.0]", "[1.0, 1.0]"]
