@@ -1,21 +1,10 @@
-"""Label Studio tasks, with the evidence as predictions to correct."""
+"""Label Studio tasks, with the evidence as predictions to correct. docs/exporting.md has their config."""
 
 from pathlib import Path
 from typing import Any
 
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import write_json
-
-CONFIG = """\
-<View>
-  <Header value="$question"/>
-  <Text name="answer" value="$answer"/>
-  <Labels name="evidence" toName="text">
-    <Label value="Evidence"/>
-  </Labels>
-  <Text name="text" value="$text"/>
-</View>
-"""
 
 
 def write(selection: Selection, path: Path) -> int:

@@ -12,12 +12,11 @@ from dpl.corpus import Document
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import as_cell, write_json, write_jsonl
-from dpl.formats import files
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import plain
-from dpl.formats.files import File
+from dpl.formats.parsing import File, wrapped
 
 _ADDED = ("evidence_text", "evidence_probabilities")
 
@@ -109,13 +108,13 @@ def _joined(inputs: Sequence[File]) -> File:
     first, records = inputs[0], [record for file in inputs for record in file.records]
     if first.kind == "parquet" or any(file.kind != first.kind for file in inputs):
         raise DplError("These inputs cannot be joined in one file. Name a folder, with no suffix, to write.")
-    root = first.root if files.wrapped(first.root) is not None else None
+    root = first.root if wrapped(first.root) is not None else None
     return File(first.name, first.kind, records, root, first.separator)
 
 
 def _write_file(file: File, path: Path) -> None:
     rows = [record for _, record in file.records]
-    if files.wrapped(file.root) is not None:
+    if wrapped(file.root) is not None:
         write_json(file.root | {"data": rows}, path)
     elif file.kind == "json":
         write_json(rows if file.root is None else file.root, path)

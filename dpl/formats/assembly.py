@@ -60,13 +60,13 @@ def _locate(item: Any, document: Document) -> list[int]:
     count = len(document.sentences)
     if isinstance(item, dict):
         item = [item.get("start"), item.get("end")] if "start" in item else item.get("text", item)
-    match item:
-        case int() | float() if not isinstance(item, bool) and item % 1 == 0:
-            if not 0 <= item < count:
+    match [_whole(end) for end in item] if isinstance(item, list | tuple) else _whole(item):
+        case int(index) if not isinstance(item, bool):
+            if not 0 <= index < count:
                 raise DplError(
-                    f"evidence {item} is out of range: the sentences are numbered 0 to {count - 1}."
+                    f"evidence {index} is out of range: the sentences are numbered 0 to {count - 1}."
                 )
-            return [int(item)]
+            return [index]
         case [int(start), int(end)]:
             if not 0 <= start < end <= len(document.text) or not (found := _touched(start, end, document)):
                 raise DplError(
@@ -76,6 +76,11 @@ def _locate(item: Any, document: Document) -> list[int]:
         case str() if item.strip():
             return _quoted(item, document)
     raise DplError(f"evidence must be sentence indices, quotes or [start, end] spans, not {show(item)}.")
+
+
+def _whole(value: Any) -> Any:
+    """pandas and spreadsheets write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _touched(start: int, end: int, document: Document) -> list[int]:

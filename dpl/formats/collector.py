@@ -13,7 +13,7 @@ from dpl.formats.assembly import assemble, locate
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import at
-from dpl.formats.files import File
+from dpl.formats.parsing import File
 from dpl.formats.spool import Spool
 
 

@@ -7,7 +7,7 @@ import re
 import reprlib
 import unicodedata
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -15,18 +15,6 @@ from typing import Any
 from dpl.errors import DplError
 from dpl.formats import limits
 
-# Fields that give away where the evidence is. A name such as `evidence_score` is the user's own signal.
-_REVEALS_GOLD = re.compile(
-    r"""(?x) (is_|has_)? gold(en)? (_.*)?
-    | (is_|has_|num?_)? (evidences?|support(s|ing)?|rationales?|positive|relevant)
-      (_(facts?|sent(ence)?s?|ids?|idxs?|index|indices|spans?|texts?|quotes?|labels?|mask|titles?|count
-        |paragraphs?|passages?|contexts?|ctxs|doc(ument)?s?|probabilities|confidence|start|end))+
-    | (is_|has_)? (evidences?|supporting|supports|rationales?) | is_(relevant|selected|support|positive)
-    | (answer|span)_(starts?|ends?|spans?|offsets?|sentences?|sentence_(id|idx|index))
-    | (start|end)_positions? | reference_context(s|_ids) | .*_relevant_sentence_keys
-    | sentences_used | multisent | has_?answer | detected_answers | question_decomposition
-    | paragraph_support_idx | sp"""
-)
 MISSING = ("", "nan", "n/a", "#n/a", "null")  # How a cell says that it has no number.
 _INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|array(?=\()|,\s*dtype=\w+""")
@@ -99,23 +87,6 @@ def as_texts(value: Any, name: str) -> tuple[str, ...]:
 
 def as_id(value: Any, name: str = "id") -> str | None:
     return None if value is None else as_text(value, name).strip() or None
-
-
-def meta(record: Mapping[str, Any], known: Collection[str | None]) -> dict[str, Any]:
-    """The fields that dpl does not read, less any that reveal gold, at any depth."""
-    return {
-        name: _without_gold(value)
-        for name, value in record.items()
-        if name not in known and not _REVEALS_GOLD.fullmatch(normal(name))
-    }
-
-
-def _without_gold(value: Any) -> Any:
-    if isinstance(value, dict):
-        return meta(value, ())
-    if isinstance(value, list):
-        return [_without_gold(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def plain(value: Any) -> Any:

@@ -14,6 +14,7 @@ from dpl.formats.assembly import locate
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check, find
 from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, plain, show, squeezed
+from dpl.formats.parsing import File
 
 _YES = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}
 _NO = {"", "0", "0.0", "n", "no", "false", "-"}
@@ -115,7 +116,7 @@ class _Reader:
         if self.gold.setdefault(key, indices) != indices:
             raise DplError(f"question {key.question_id!r} is given twice, with different evidence.")
 
-    def add_files(self, sources: Iterable[files.File], columns: Columns) -> None:
+    def add_files(self, sources: Iterable[File], columns: Columns) -> None:
         inputs, names = Collector(self.language, columns), []
         for file in sources:
             names.append(str(file.source or file.name))
@@ -191,7 +192,7 @@ class _Reader:
         if (evidence := label_studio.evidence(task, document)) is not None:
             self.add(key, evidence)
 
-    def add_review(self, file: files.File) -> None:
+    def add_review(self, file: File) -> None:
         keys = {fingerprint(d, q): Key(d.id, q.id) for d in self.corpus.documents for q in d.questions}
         marked: dict[Key, set[int]] = {}
         for place, record in file.records:

@@ -8,7 +8,8 @@ from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns, find
 from dpl.formats.drafts import Draft, QuestionDraft
-from dpl.formats.fields import as_id, as_list, meta, need, plain
+from dpl.formats.fields import as_id, as_list, need, plain
+from dpl.formats.metadata import meta
 
 _QUESTION_FIELDS = ("question", "question_id", "answer", "aliases", "options", "evidence")
 

@@ -9,7 +9,8 @@ from dpl.errors import DplError
 from dpl.formats import limits
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Passage, QuestionDraft
-from dpl.formats.fields import as_id, as_list, as_string, as_text, as_texts, at, meta, need, normal, show
+from dpl.formats.fields import as_id, as_list, as_string, as_text, as_texts, at, need, normal, show
+from dpl.formats.metadata import meta
 
 _TEXT_NAMES = ("text", "content", "page_content", "contents", "paragraph_text", "passage_text", "passage")
 _ID_NAMES = ("id", "_id", "doc_id", "document_id", "passage_id", "chunk_id", "pid", "idx")

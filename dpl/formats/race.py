@@ -7,7 +7,8 @@ from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
-from dpl.formats.fields import as_id, as_list, as_string, as_texts, list_cell, meta, need
+from dpl.formats.fields import as_id, as_list, as_string, as_texts, list_cell, need
+from dpl.formats.metadata import meta
 
 _PER_QUESTION = {"questions": "question", "options": "options", "answers": "answer", "evidence": "evidence"}
 

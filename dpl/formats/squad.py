@@ -10,7 +10,8 @@ from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
-from dpl.formats.fields import as_id, as_list, as_string, as_text, meta, need, show
+from dpl.formats.fields import as_id, as_list, as_string, as_text, need, show
+from dpl.formats.metadata import meta
 
 
 def matches(record: Any) -> bool:

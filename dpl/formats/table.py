@@ -10,7 +10,8 @@ from dpl.formats import parts, squad
 from dpl.formats.columns import Columns, find, missing
 from dpl.formats.delimited import Row
 from dpl.formats.drafts import Draft, Passage
-from dpl.formats.fields import MISSING, as_id, as_list, as_text, index_cell, list_cell, meta, normal
+from dpl.formats.fields import MISSING, as_id, as_list, as_text, index_cell, list_cell, normal
+from dpl.formats.metadata import meta
 
 _NUMBER = re.compile(r"\s*-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\s*")
 # Semicolons separate cells where the comma marks decimals. 1,234 could be either, and is text.
@@ -22,7 +23,7 @@ def matches(record: Any) -> bool:
 
 
 def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
-    if {"probabilities", "spans", "question_id"} <= record.keys():
+    if {"confidence", "flag", "spans", "question_id"} <= record.keys():
         raise DplError("these are labels, not documents. Give the data that they were made from.")
     found = find(record, columns)
     for field in ("question", "sentences" if "sentences" in found else "text", *columns):

@@ -7,7 +7,8 @@ from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft
-from dpl.formats.fields import as_list, as_string, as_texts, index_cell, list_cell, meta, need, normal, show
+from dpl.formats.fields import as_list, as_string, as_texts, index_cell, list_cell, need, normal, show
+from dpl.formats.metadata import meta
 
 _OPTIONS = ("more", "less", "no effect")
 _READ = {"stem", "para_steps", "answer_label", "answer_label_as_choice", "choices", "ques_id"}

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import datasets
@@ -9,7 +10,6 @@ import pytest
 
 from dpl.errors import DplError
 from dpl.export import FORMATS, export, to_dataset
-from dpl.export.label_studio import CONFIG
 from dpl.formats import load
 from dpl.formats.gold import read_gold
 from dpl.labels import Label
@@ -151,8 +151,10 @@ def test_eraser_follows_its_specification(corpus, labels, tmp_path):
 def test_label_studio_tasks_fit_the_config_and_come_back_as_gold(corpus, labels, tmp_path):
     export(corpus, labels, tmp_path / "tasks.json", format="label-studio")
     tasks = json.loads((tmp_path / "tasks.json").read_text(encoding="utf-8"))
-    control = ElementTree.fromstring(CONFIG).find("Labels")
-    assert set(re.findall(r"\$(\w+)", CONFIG)) <= tasks[0]["data"].keys()
+    manual = (Path(__file__).parents[2] / "docs" / "exporting.md").read_text(encoding="utf-8")
+    config = re.search("<View>.*</View>", manual, re.DOTALL)[0]
+    control = ElementTree.fromstring(config).find("Labels")
+    assert set(re.findall(r"\$(\w+)", config)) <= tasks[0]["data"].keys()
     (region,) = tasks[0]["predictions"][0]["result"]
     assert (region["from_name"], region["to_name"]) == (control.get("name"), control.get("toName"))
     assert region["value"]["labels"] == [label.get("value") for label in control]

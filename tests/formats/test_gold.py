@@ -22,6 +22,7 @@ ROW = {"question": "Then?", "context": TEXT, "evidence": [1, 2]}
     [
         {("d", "b"): (1, 2)},
         {"b": {1, 2}},
+        [LABEL | {"evidence": [1.0, [31.0, 37.0]]}],
         [LABEL | {"note": "checked"}],
         [LABEL | {"question": "Then?", "sentences": ["It burned."], "probabilities": [0, 1, 0]}],
         [ROW],
