@@ -17,6 +17,10 @@ USER_FILES = {
     "factors.py": "import dpl\nsmall = dpl.factor(name='small')(lambda candidates, sets: sets.sum(1) < 3)",
     "script.py": """
 import json, sys
+from dpl.cli import main
+
+assert main(sys.argv[1:]) == 0
+
 import dpl, factors, labeling_functions
 
 run = dpl.denoise(dpl.sample(), preset="fast", extra=[labeling_functions.digit, factors.small])
@@ -62,16 +66,17 @@ def test_the_wheel_holds_every_source_and_data_file(source, wheel):
 
 def test_the_installed_copy_denoises_beside_user_files_of_our_folders_names(wheel, tmp_path):
     site, work = tmp_path / "site", tmp_path / "work"
-    execute(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
+    flags = ["--no-deps", "--no-index", "--no-compile"]
+    execute(sys.executable, "-m", "pip", "install", *flags, "--target", site, wheel)
     work.mkdir()
     for name, content in USER_FILES.items():
         (work / name).write_text(content)
     options = {"cwd": work, "env": os.environ | {"PYTHONPATH": str(site)}}
 
-    found = json.loads(execute(sys.executable, "script.py", **options))
+    arguments = ["--preset=fast", "--out=run", "--functions=labeling_functions.py", "--functions=factors.py"]
+    output = execute(sys.executable, "script.py", "denoise", site / "dpl/sample.jsonl", *arguments, **options)
+    found = json.loads(output.splitlines()[-1])
     assert all(Path(file).is_relative_to(site) for file in found["files"])
     assert {"digit", "small", "word_overlap", "adjacency"} <= set(found["names"]) and found["f1"] > 70
-
-    arguments = ["--preset=fast", "--out=run", "--functions=labeling_functions.py", "--functions=factors.py"]
-    execute(site / "bin" / "dpl", "denoise", site / "dpl" / "sample.jsonl", *arguments, **options)
-    assert set(json.loads((work / "run" / "weights.json").read_text())) == set(found["names"])
+    rows = execute(site / "bin" / "dpl", "weights", "run", **options).splitlines()[1:]
+    assert {row.split()[0] for row in rows} == set(found["names"])

@@ -39,7 +39,8 @@ for entry_point in metadata.entry_points(group="dpl.commands"):
     if entry_point.name not in _COMMANDS:
         _COMMANDS[entry_point.name] = entry_point.load()
 for name, command in _COMMANDS.items():
-    app.command(name)(command)
+    # Without `short_help`, the list of commands cuts each line short.
+    app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -10,15 +10,16 @@ import dpl
 from dpl.atomic import new_file
 from dpl.cli import summary
 from dpl.cli.arguments import PresetName
-from dpl.cli.terminal import note, one_line, say
+from dpl.cli.terminal import note, say
 from dpl.corpus import Document, Question
+from dpl.inspection.wording import one_line
 from dpl.models import Models
 from dpl.presets import line_up
 from dpl.settings import Settings
 
-# A story, a manual, linked entries, and an answer that its document does not support.
-SHOWN = ("q1", "q14", "q21", "q32")
-NEW_QUESTION = "What did Marit burn on the cliff?"  # On the first document. The sample does not ask it.
+# A story, a manual, and linked entries. Any flagged question is shown too.
+SHOWN = ("q1", "q14", "q21")
+NEW_QUESTION = "What were the new chairs carved from?"  # On the first document. The sample does not ask it.
 
 
 def demo(
@@ -35,8 +36,9 @@ def demo(
     corpus = dpl.sample()
     run = dpl.denoise(corpus, preset=preset)
     for document, question in corpus.questions():
-        if question.id in SHOWN:
-            _show(document, question, run[question.id])
+        label = run[question.id]
+        if question.id in SHOWN or label.flag == "unsupported":
+            _show(document, question, label)
     if uses_models:
         _answer(run, corpus.documents[0], NEW_QUESTION)
     say(

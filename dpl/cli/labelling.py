@@ -1,7 +1,7 @@
 """The commands that label questions."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -22,9 +22,10 @@ from dpl.cli.arguments import (
 )
 from dpl.cli.destinations import check_new_run, check_output, save_keeping_reviews
 from dpl.cli.hardware import Device, RayAddress
-from dpl.cli.terminal import counted, note, say
+from dpl.cli.terminal import note, say
 from dpl.export import protect_inputs
 from dpl.formats.gold import read_gold
+from dpl.inspection.wording import counted
 from dpl.models.device import using
 from dpl.presets import line_up
 from dpl.settings import Settings
@@ -71,16 +72,16 @@ def denoise(
 ) -> None:
     """Find the sentences that support each answer, and write a run."""
     check_new_run(out, overwrite, [*inputs, *(functions or []), *([gold] if gold else [])])
-    settings = Settings(
-        preset=preset,
-        language=language,
-        evidence_size=evidence_size,
-        seed=seed,
-        rounds=rounds,
-        window=window,
-        max_overlap=max_overlap,
-        spacy_model=spacy_model,
-    )
+    options: dict[str, Any] = {
+        "preset": preset,
+        "evidence_size": evidence_size,
+        "seed": seed,
+        "rounds": rounds,
+        "window": window,
+        "max_overlap": max_overlap,
+        "spacy_model": spacy_model,
+    }
+    settings = Settings(language=language, **options)
     priors, columns = read_priors(prior), read_columns(column)
     with function_files.loaded(functions or []) as own:
         extra = [*own, *dict.fromkeys(add or [])]
@@ -92,18 +93,12 @@ def denoise(
         run = dpl.denoise(
             corpus,
             extra=extra,
-            preset=preset,
             drop=drop or [],
             priors=priors,
-            evidence_size=evidence_size,
             gold=clamped,
-            seed=seed,
-            rounds=rounds,
-            window=window,
-            max_overlap=max_overlap,
-            spacy_model=spacy_model,
             device=device,
             ray=ray or False,
+            **options,
         )
     if preset == "best" and any(label.evidence for label in run):
         note("Fine-tuning the extractor.")

@@ -11,8 +11,9 @@ import dpl
 from dpl import evaluation
 from dpl.cli.arguments import Columns, RunFolder, read_columns
 from dpl.cli.destinations import check_output
-from dpl.cli.terminal import counted, say, table
+from dpl.cli.terminal import say, table
 from dpl.export import FORMATS
+from dpl.inspection.wording import counted
 
 _MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
 
@@ -28,7 +29,8 @@ def evaluate(
 ) -> None:
     """Score labels against gold evidence, from 0 to 100."""
     folder = labels.parent if labels.name == "labels.jsonl" else labels
-    corpus = dpl.load_run(folder).corpus if (folder.expanduser() / "run.json").is_file() else None
+    run = dpl.load_run(folder) if (folder.expanduser() / "run.json").is_file() else None
+    corpus = run.corpus if run else None
     columns = read_columns(column)
     truth: Path | dpl.Corpus = gold
     if corpus is not None and gold.resolve() in [Path(source.path).resolve() for source in corpus.sources]:
@@ -42,6 +44,9 @@ def evaluate(
     say(*table([[title, f"{scores[measure]:.1f}"] for measure, title in _MEASURES.items()], "<>"))
     missing = f"; {scores['missing']:,} more have gold but no label" if scores["missing"] else ""
     say(f"Averaged over {counted(int(scores['questions']), 'question')}{missing}.")
+    if run and run.summary.gold:
+        given = counted(len(run.summary.gold), "question")
+        say(f"The run was given gold for {given}. Any of those that are scored here flatter it.")
 
 
 def review(

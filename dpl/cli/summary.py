@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from dpl.cli.terminal import counted, one_line, table
+from dpl.cli.terminal import table
+from dpl.inspection.wording import counted, one_line, percent
 from dpl.run import Run
 
 _SKIPPED_SHOWN = 3
@@ -63,7 +64,8 @@ def weights(records: Mapping[str, Mapping[str, Any]], title: str) -> list[str]:
             f"{record['prior']:z.2f}",
             f"{record['weight']:z.2f}",
             f"{record['low']:z.2f} to {record['high']:z.2f}",
-            *("" if record[share] is None else f"{record[share]:.0%}" for share in ("coverage", "conflicts")),
+            percent(record["coverage"]),
+            percent(record["conflicts"]),
             record["status"] + (f", a copy of {record['copy_of']}" if record["copy_of"] else ""),
         ]
         for name, record in records.items()

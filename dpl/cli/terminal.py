@@ -3,22 +3,12 @@
 import io
 import logging
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-# Control characters, and those that reverse the direction of what follows.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
+from dpl.inspection.wording import one_line, printable
 
 
 def say(*lines: str) -> None:
@@ -33,10 +23,6 @@ def note(message: str) -> None:
 
 def complain(message: str) -> None:
     note(f"error: {message}")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def table(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:

@@ -11,7 +11,8 @@ from dpl.errors import DplError
 from dpl.evaluation import set_scores
 from dpl.formats.gold import read_gold
 from dpl.inspection import signals
-from dpl.inspection.display import Block, Heading, Result, Table, answer_of, counted, one_line
+from dpl.inspection.display import Block, Heading, Result, Table
+from dpl.inspection.wording import answer_of, counted, one_line
 
 if TYPE_CHECKING:
     from dpl.run import Run

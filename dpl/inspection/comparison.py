@@ -6,17 +6,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from dpl.corpus import Key
-from dpl.inspection.display import (
-    Block,
-    Heading,
-    Result,
-    Table,
-    answer_of,
-    counted,
-    has_unique_ids,
-    indices,
-    one_line,
-)
+from dpl.inspection.display import Block, Heading, Result, Table
+from dpl.inspection.wording import answer_of, counted, has_unique_ids, indices, one_line
 
 if TYPE_CHECKING:
     from dpl.run import Run

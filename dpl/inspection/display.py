@@ -2,7 +2,6 @@
 
 import functools
 import io
-import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
@@ -14,7 +13,7 @@ import rich.console
 import rich.table
 import rich.text
 
-from dpl.corpus import Key, Question
+from dpl.inspection.wording import one_line
 
 
 @dataclass(frozen=True)
@@ -63,35 +62,6 @@ class Result(ABC):
 def templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader("dpl.inspection", ".")
     return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-
-
-def one_line(text: object, longest: int | None = None) -> str:
-    """Without control characters, which a terminal would obey."""
-    line = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "�", " ".join(str(text).split()))
-    return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
-
-
-def percent(share: float | None) -> str:
-    if share is None or share != share:
-        return "–"
-    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def has_unique_ids(keys: Collection[Key]) -> bool:
-    """Whether a question's id alone names it. In MultiRC, every document has a question 0."""
-    return len({key.question_id for key in keys}) == len(keys)
-
-
-def indices(evidence: Iterable[int]) -> str:
-    return ", ".join(map(str, evidence)) or "none"
-
-
-def answer_of(question: Question) -> str:
-    return "; ".join(question.answers or ()) or "(no answer)"
 
 
 def _literal(value: Any) -> rich.text.Text:

@@ -11,17 +11,8 @@ from dpl.corpus import Key
 from dpl.errors import DplError
 from dpl.functions import LabelingFunction
 from dpl.inspection import signals
-from dpl.inspection.display import (
-    Block,
-    Heading,
-    Result,
-    Table,
-    answer_of,
-    counted,
-    has_unique_ids,
-    one_line,
-    percent,
-)
+from dpl.inspection.display import Block, Heading, Result, Table
+from dpl.inspection.wording import answer_of, counted, has_unique_ids, one_line, percent
 from dpl.models import Models
 from dpl.presets import as_signal
 from dpl.progress import track

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from dpl.inspection.display import Block, Heading, Result, Table, answer_of, counted, indices
+from dpl.inspection.display import Block, Heading, Result, Table
+from dpl.inspection.wording import answer_of, counted, indices
 from dpl.labels import Label
 
 if TYPE_CHECKING:

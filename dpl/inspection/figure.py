@@ -5,7 +5,7 @@ from typing import Self
 
 from matplotlib.figure import Figure
 
-from dpl.inspection.display import one_line
+from dpl.inspection.wording import one_line
 
 BLUE, ORANGE, GREY = "#1f5fbf", "#d9541e", "#6b7280"
 

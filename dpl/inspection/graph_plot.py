@@ -11,8 +11,8 @@ from matplotlib.patches import Arc
 
 from dpl.corpus import Document, Key
 from dpl.errors import DplError
-from dpl.inspection.display import one_line
 from dpl.inspection.figure import BLUE, GREY, ORANGE, Plot, literal
+from dpl.inspection.wording import one_line
 
 if TYPE_CHECKING:
     from dpl.run import Run

@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from dpl.inspection import signals
-from dpl.inspection.display import Block, Heading, Result, Table, counted, percent
+from dpl.inspection.display import Block, Heading, Result, Table
+from dpl.inspection.wording import counted, percent
 
 if TYPE_CHECKING:
     from dpl.run import Run

@@ -15,8 +15,9 @@ from dpl.cache import digest
 from dpl.errors import DplError
 from dpl.export import protect_inputs
 from dpl.inspection import signals
-from dpl.inspection.display import percent, templates
+from dpl.inspection.display import templates
 from dpl.inspection.overview import Overview
+from dpl.inspection.wording import percent
 
 if TYPE_CHECKING:
     from dpl.run import Run

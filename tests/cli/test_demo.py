@@ -7,8 +7,8 @@ def test_demo_marks_evidence_with_real_models(dpl):
     assert any("a wave flooded the shed" in line for line in marked)
     assert not any("Her brother Anders" in line for line in marked)
     answered = next(i for i, line in enumerate(lines) if "by a pretrained reader" in line)
-    assert "chairs" in lines[answered]
-    assert any(line.startswith(">") and "set them alight" in line for line in lines[answered:])
+    assert "mast" in lines[answered] and "(0.0" not in lines[answered]
+    assert any(line.startswith(">") and "carved from the mast" in line for line in lines[answered:])
     assert float(next(line for line in lines if "F1" in line).split()[-1]) > 70
 
 

@@ -79,7 +79,7 @@ def test_one_sentence_and_a_function_that_never_fires(dpl):
     out = dpl.ok("denoise one.jsonl --preset fast --out out --functions causes.py")
     assert dpl.read("out/labels.jsonl")[0]["evidence"] == [0]
     assert "Too rare to judge, so left at their prior: gives_cause." in out
-    assert re.search(r"gives_cause +vote +0.70 +0.70 .* 0% +rare", out)
+    assert re.search(r"gives_cause +vote +0.70 +0.70 .* 0.0% +\S+ +rare", out)
     assert dpl.ok("weights out").splitlines()[1].startswith("gives_cause")
 
 

@@ -40,11 +40,19 @@ def test_export_options(dpl, run):
         ("export run --format beir --out run --overwrite", "damage the run"),
         ("export absent --out labels.csv", "not a run"),
         ("evaluate absent --gold sample.jsonl", "absent"),
+        ("evaluate run --gold run", "run is a run"),
+        ("denoise run --out again", "run is a run"),
         ("review run --count 0", "1 or more"),
     ],
 )
 def test_refusals(dpl, run, line, words):
     assert words in dpl.error(line)
+
+
+@pytest.mark.parametrize("name", ["labels.jsonl", "labels.csv", "labels.parquet"])
+def test_exported_labels_are_not_taken_for_input(dpl, run, name):
+    dpl.ok(f"export run --out {name}")
+    assert "labels, not documents" in dpl.error(f"denoise {name} --out again")
 
 
 def test_corrections_come_back_as_gold_and_are_never_lost(dpl, run):
@@ -55,6 +63,7 @@ def test_corrections_come_back_as_gold_and_are_never_lost(dpl, run):
     out = dpl.ok("denoise sample.jsonl --preset fast --out run --overwrite --gold run/review.jsonl")
     assert "Gold for 3 questions" in out and dpl.read("run/review.jsonl") == corrected
     assert json.loads(dpl.ok("evaluate run --gold run/review.jsonl --json"))["exact"] == 100
+    assert "given gold for 3 questions" in dpl.ok("evaluate run --gold sample.jsonl")
     dpl.ok("review run --count 5 --overwrite")
     assert len(dpl.read("run/review.jsonl")) == 5
 

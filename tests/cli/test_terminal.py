@@ -16,6 +16,10 @@ def process(line, *python_options, stdout=subprocess.PIPE, **environment):
     )
 
 
+def test_help_cuts_no_description_short(dpl):
+    assert "..." not in dpl.ok("--help").partition("Commands:")[2]
+
+
 def test_version(dpl):
     assert dpl.ok("--version") == f"dpl {metadata.version('dpl')}\n"
 

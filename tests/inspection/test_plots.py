@@ -39,12 +39,11 @@ def test_dollar_signs_in_names_are_not_mathematics():
     assert r"\$\oops{\$" in labels(run.plot_weights())
 
 
-def test_copies_are_fully_correlated_neighbours(wide_run):
-    figure = wide_run.plot_correlation(count=1000)
-    first, second = (labels(figure).index(name) for name in ("keywords_w1", "keywords_w36"))
-    assert np.allclose(
-        figure.axes[0].images[0].get_array()[first, min(first, second) : max(first, second)], 1
-    )
+def test_copies_are_fully_correlated_neighbours():
+    extra = [dpl.keywords("the", name="first"), dpl.keywords("of"), dpl.keywords("the", name="second")]
+    figure = dpl.denoise(dpl.sample(), preset="fast", extra=extra, rounds=0).plot_correlation()
+    first, second = map(labels(figure).index, ("first", "second"))
+    assert abs(first - second) == 1
     assert figure.axes[0].images[0].get_array()[first, second] == pytest.approx(1)
 
 
