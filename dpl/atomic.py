@@ -1,5 +1,6 @@
 """Write a file or a folder whole, or not at all."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -79,6 +80,11 @@ def _staging(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
             _clear(staging)
     except OSError as error:
         raise DplError(f"Cannot write {path}: {error.strerror or error}.") from error
+    except Exception as error:
+        # safetensors and tokenizers report a full disk in errors of their own, worded by Rust.
+        if cause := re.search(r"(\w[^:]*) \(os error \d+\)$", str(error)):
+            raise DplError(f"Cannot write {path}: {cause[1]}.") from error
+        raise
 
 
 def _clear(staging: Path) -> None:

@@ -67,6 +67,18 @@ def draft_of(target: Path) -> Iterator[Path]:
         raise dpl.DplError(f"cannot write {target}: {error.strerror or error}.") from error
 
 
+@contextmanager
+def saving(folder: Path) -> Iterator[None]:
+    """On a full disk, torch, safetensors and tokenizers each raise an error of their own."""
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise dpl.DplError(
+            f"cannot write {folder} ({cause}). If the disk is full, free some space."
+        ) from error
+
+
 def write(header: Header, network: "Network", folder: str | PathLike[str], overwrite: bool) -> None:
     target = check_destination(folder, overwrite)
     record = {
@@ -77,7 +89,7 @@ def write(header: Header, network: "Network", folder: str | PathLike[str], overw
         # Relative, so that a reader and its run can move together.
         "run": header.run and Path(os.path.relpath(header.run.resolve(), target)).as_posix(),
     }
-    with draft_of(target) as draft:
+    with draft_of(target) as draft, saving(target):
         network.encoder.save_pretrained(draft)
         network.tokenizer.save_pretrained(draft)
         # Some tokenizers also write a vocabulary in an older format, which tokenizer.json repeats.

@@ -22,6 +22,7 @@ from .passages import Example
 from .progress import progress_bar
 from .recipes import Recipe
 from .schedule import Schedule
+from .storage import saving
 from .tasks import Task
 
 SECONDS_BETWEEN_CHECKPOINTS = 300
@@ -68,6 +69,10 @@ def fit(
             if len(scores) - 1 - scores.index(max(scores)) >= recipe.patience:
                 self.control.should_training_stop = True
             return metrics
+
+        def _save_checkpoint(self, *arguments: Any, **options: Any) -> None:
+            with saving(folder):
+                super()._save_checkpoint(*arguments, **options)
 
     network.encoder.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
     on_cpu = network.encoder.device.type == "cpu"

@@ -1,5 +1,6 @@
 import json
 import pickle
+import resource
 import shutil
 import tempfile
 from dataclasses import replace
@@ -161,6 +162,18 @@ def test_a_run_of_format_1_still_opens_exports_and_labels(folder, tmp_path):
     assert [label.evidence for label in applied] == [label.evidence for label in run]
     found = run.extract("Bees hum. Ants march. Wasps make paper. Moths fly.", "Who makes paper?")
     assert np.argmax(found["probabilities"]) == 2
+
+
+def test_a_disk_that_fills_under_a_network_gets_one_line_and_loses_nothing(folder):
+    run, before = dpl.load_run(folder), resource.getrlimit(resource.RLIMIT_FSIZE)
+    assert run.classifier is not None
+    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, before[1]))  # Only the network is larger.
+    try:
+        with pytest.raises(dpl.DplError, match=r"^Cannot write .*: File too large\.$"):
+            run.save(folder, overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert dpl.load_run(folder).classifier is not None and list(folder.parent.iterdir()) == [folder]
 
 
 def test_a_newer_format_is_refused(folder):

@@ -92,6 +92,19 @@ def test_evidence_is_topped_up_with_the_next_likeliest_sentences(colours, colour
     assert all(len(least[key]) == 1 and len(more[key]) == 3 and {*least[key]} < {*more[key]} for key in least)
 
 
+def test_the_evidence_is_found_on_the_readers_device(tiny, colours, colour_run, monkeypatch):
+    devices, extract = [], dpl.Run.extract
+
+    def watched(*arguments, **options):
+        devices.append(options.get("device"))
+        return extract(*arguments, **options)
+
+    monkeypatch.setattr(dpl.Run, "extract", watched)
+    unseen = colours(2, seed=3)
+    train_reader(unseen, evidence=colour_run, head="span", epochs=1, device="cpu", **tiny).answer(unseen)
+    assert devices == ["cpu", "cpu"]
+
+
 def test_given_evidence_is_checked(span_reader, colours):
     corpus = colours(1)
     assert [

@@ -1,4 +1,5 @@
 import json
+import resource
 from dataclasses import replace
 
 import pytest
@@ -102,6 +103,22 @@ def test_a_resumed_training_ends_as_an_unbroken_one(tiny, colours, tmp_path, mon
     train_reader(corpus, tmp_path / "reader", **settings)
     assert len(steps) == 12 + 1
     assert load_reader(tmp_path / "reader").answer(corpus) == unbroken.answer(corpus)
+    assert [path.name for path in tmp_path.iterdir()] == ["reader"]
+
+
+def test_a_full_disk_gets_one_line_and_the_same_call_then_succeeds(tiny, what_ifs, span_reader, tmp_path):
+    def train():
+        return train_reader(what_ifs(), tmp_path / "reader", epochs=1, **tiny)
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, before[1]))  # It fails a write as a full disk does.
+    try:
+        for write in (train, lambda: span_reader.save(tmp_path / "other")):
+            with pytest.raises(dpl.DplError, match=r"^cannot write .*File too large.*free some space\.$"):
+                write()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert train().task.head == "classification"
     assert [path.name for path in tmp_path.iterdir()] == ["reader"]
 
 
