@@ -102,7 +102,7 @@ class DryRun(Result):
                 )
 
     def _example(self, row: dict[Any, Any]) -> list[str]:
-        value = f"{row['value']:.3g}" if self._scored else "for" if row["value"] > 0 else "against"
+        value = f"{row['value']:z.3g}" if self._scored else "for" if row["value"] > 0 else "against"
         asked = f"{one_line(row['question'], 120)} → {one_line(row['answer'], 60)}"
         name = row["question_id"] if self._has_unique_ids else f"{row['document_id']}, {row['question_id']}"
         return [name, asked, value, f"{row['probability']:.2f}", one_line(row["text"], 240)]

@@ -115,4 +115,4 @@ class Explanation(Result):
         values = self.votes.loc[name].to_numpy()
         if self._records[name]["kind"] == "vote":
             return [{1: "for", 0: "–", -1: "against"}[value] for value in values]
-        return ["–" if np.isnan(value) else f"{value:.3g}" for value in values]
+        return ["–" if np.isnan(value) else f"{value:z.3g}" for value in values]

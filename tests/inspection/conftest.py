@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 import dpl
+from dpl.presets import presets
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><!-- [/bold] $\\oops{$ \x1b[2J'
 
@@ -36,7 +39,11 @@ def awkward_run():
     paragraphs = [{"title": f"Reef {MARKUP}", "sentences": sentences}]
     document = {"id": f"d {MARKUP}", "paragraphs": paragraphs, "questions": questions}
     gold = {"clamped": [1, 2], "clamped empty": [], "clamped unanswered": [2]}
-    return dpl.denoise([document], preset="fast", extra=[otters, "limited_overlap"], gold=gold)
+    # Whatever numbers the preset was fitted with, "stray" is unsupported.
+    strict = replace(presets()["fast"], support={"bias": -6.0, "answer_missing": 60.0})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(presets(), "fast", strict)
+        return dpl.denoise([document], preset="fast", extra=[otters, "limited_overlap"], gold=gold)
 
 
 @pytest.fixture(scope="session")
