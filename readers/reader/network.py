@@ -85,53 +85,62 @@ def load_network(name: str, task: Task, recipe: Recipe, *, trained: bool = False
     """An encoder with the task's head, which is new unless it has one that fits. None of its code is run."""
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()  # A new head is reported at length, as if it were a fault.
-    options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": trained}
-    spans = task.head == "span"
-    kind = (
-        transformers.AutoModelForQuestionAnswering
-        if spans
-        else transformers.AutoModelForSequenceClassification
-    )
     try:
-        config = transformers.AutoConfig.from_pretrained(name, **options)
-        # A configuration can name a kernel to fetch, a quantizer to import, or a pickle to read weights from.
-        config._attn_implementation = None
-        if trained and (
-            foreign := sorted({"quantization_config", "transformers_weights"} & vars(config).keys())
-        ):
-            raise ValueError(f"a reader's config.json has no {foreign[0]}")
-        if spans:
-            config.num_labels = 2
-        elif task.head == "classification":
-            config.id2label = dict(enumerate(task.labels))
-            config.label2id = {label: index for index, label in enumerate(task.labels)}
-        elif entailment_index(config) is None:
-            config.num_labels = 1
-        model, loading = kind.from_pretrained(
-            name,
-            config=config,
-            dtype=torch.float32,
-            ignore_mismatched_sizes=not trained,
-            use_safetensors=trained or None,
-            output_loading_info=True,
-            **options,
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        # What was fetched before loads with no network, and with no minutes of retrying for one.
+        try:
+            model, tokenizer, missing = _pretrained(name, task, trained, local=True)
+        except (OSError, ValueError):
+            if trained:
+                raise
+            model, tokenizer, missing = _pretrained(name, task, trained, local=False)
     except Exception as error:  # The hub, safetensors and each architecture raise their own.
         cause = str(error).strip().partition("\n")[0][:200]
         raise dpl.DplError(f"cannot fetch or load the model {name} ({cause}).") from error
-    if trained and loading["missing_keys"]:
+    if trained and missing:
         raise dpl.DplError(f"the model {name} was not trained for the {task.head} head, or is damaged.")
     if not tokenizer.is_fast or tokenizer.pad_token_id is None:
         raise dpl.DplError(
             f"{name} is not an encoder with a fast tokenizer and a padding token. Name one that is."
         )
-    limit = min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", recipe.max_length))
+    positions = getattr(model.config, "max_position_embeddings", recipe.max_length)
+    limit = min(tokenizer.model_max_length, positions)
     if recipe.max_length > limit:
         raise dpl.DplError(
             f"{name} reads {limit} tokens at most, so max_length cannot be {recipe.max_length}."
         )
     return Network(model, tokenizer, task, recipe).eval()
+
+
+def _pretrained(name: str, task: Task, trained: bool, local: bool) -> tuple[Any, Any, bool]:
+    """The model, its tokenizer, and whether any of its weights are new."""
+    options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": local}
+    config = transformers.AutoConfig.from_pretrained(name, **options)
+    # A configuration can name a kernel to fetch, a quantizer to import, or a pickle to read weights from.
+    config._attn_implementation = None
+    if trained and (foreign := sorted({"quantization_config", "transformers_weights"} & vars(config).keys())):
+        raise ValueError(f"a reader's config.json has no {foreign[0]}")
+    kind: Any = transformers.AutoModelForSequenceClassification
+    if task.head == "span":
+        kind, config.num_labels = transformers.AutoModelForQuestionAnswering, 2
+    elif task.head == "classification":
+        config.id2label = dict(enumerate(task.labels))
+        config.label2id = {label: index for index, label in enumerate(task.labels)}
+    elif entailment_index(config) is None:
+        config.num_labels = 1
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    # Without its files, as after a download that was cut short, a tokenizer loads and knows no words.
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise ValueError("it has no tokenizer")
+    model, loading = kind.from_pretrained(
+        name,
+        config=config,
+        dtype=torch.float32,
+        ignore_mismatched_sizes=not trained,
+        use_safetensors=trained or None,
+        output_loading_info=True,
+        **options,
+    )
+    return model, tokenizer, bool(loading["missing_keys"])
 
 
 def entailment_index(config: Any) -> int | None:

@@ -1,7 +1,10 @@
 import json
 import resource
+import shutil
+import socket
 from dataclasses import replace
 
+import huggingface_hub
 import pytest
 import torch
 from dpl_readers import augment, load_reader, train_reader
@@ -135,6 +138,24 @@ def test_an_inference_encoder_keeps_its_head_for_options():
         ("red.", True),
         ("green.", True),
     ]
+
+
+def test_an_encoder_that_was_fetched_trains_and_answers_with_no_network(what_ifs, tmp_path, monkeypatch):
+    settings, attempts = {"encoder": "cross-encoder/ms-marco-TinyBERT-L2-v2", "epochs": 1}, []
+    online = train_reader(what_ifs(), **settings)
+    huggingface_hub.close_session()
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **options: attempts.append(arguments))
+    train_reader(what_ifs(), tmp_path / "reader", **settings)
+    assert load_reader(tmp_path / "reader").answer(what_ifs()) == online.answer(what_ifs())
+    assert attempts == []
+
+
+def test_an_encoder_without_its_tokenizer_is_refused(tiny, what_ifs, tmp_path):
+    bare = shutil.copytree(
+        tiny["encoder"], tmp_path / "bare", ignore=shutil.ignore_patterns("tok*", "vocab*")
+    )
+    with pytest.raises(dpl.DplError, match="it has no tokenizer"):
+        train_reader(what_ifs(), **tiny | {"encoder": bare})
 
 
 def changed(corpus, **fields):
