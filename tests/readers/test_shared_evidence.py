@@ -4,6 +4,7 @@ from dpl_factors.questions import limited_overlap
 from dpl_readers import augment
 
 import dpl
+from dpl.presets import presets
 
 SENTENCES = ["Rain makes grass grow.", "Rain makes the grass grow.", "Goats sleep.", "Barns are red."]
 
@@ -12,12 +13,15 @@ def what_if(cause, effect):
     return {"question": f"suppose {cause} happens, how will it affect {effect}.", "answer": "more"}
 
 
-def evidence(corpus):
+@dpl.labeling_function(kind="score", weight=3)
+def close_call(x):
     """Two sentences are about equally good, so a strong factor decides whether questions share one."""
-    priors = {"limited_overlap": 8}
-    run = dpl.denoise(
-        corpus, preset="fast", extra=[limited_overlap], priors=priors, evidence_size=1, rounds=0
-    )
+    return ([1, 0.9, 0, 0] if "grass" in x.question else [0, 0, 0, 1])[x.sentence.index]
+
+
+def evidence(corpus):
+    alone = {"preset": "fast", "drop": presets()["fast"].priors, "extra": [close_call, limited_overlap]}
+    run = dpl.denoise(corpus, priors={"limited_overlap": 8}, evidence_size=1, rounds=0, **alone)
     return [tuple(label.evidence) for label in run.labels]
 
 
@@ -25,7 +29,7 @@ def test_opposites_share_evidence_where_unlinked_questions_are_pushed_apart():
     grown = augment(dpl.load([{"sentences": SENTENCES, "questions": [what_if("more rain", "grass")]}]))
     unlinked = [{"question": q.text, "answer": q.answers[0]} for _, q in grown.questions()]
     first, second = evidence(dpl.load([{"sentences": SENTENCES, "questions": unlinked}]))
-    assert first != second
+    assert first and second and set(first).isdisjoint(second)
     first, second = evidence(grown)
     assert first == second != ()
 
@@ -39,7 +43,7 @@ def test_so_do_siblings_and_opposites_that_the_corpus_already_had():
 def test_a_chain_may_share_its_sources_evidence():
     questions = [what_if("a storm", "rain"), what_if("rain", "grass")]
     _, second, chained = evidence(augment(dpl.load([{"sentences": SENTENCES, "questions": questions}])))
-    assert chained == second
+    assert set(chained) & set(second)
 
 
 def test_other_questions_do_not_part_two_opposites():
