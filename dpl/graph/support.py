@@ -39,12 +39,13 @@ def warning_signs(question: Mapping[str, float], usual: Mapping[str, float]) -> 
 
     answer = shortfall("answer_found") * usual["answer_found"] ** 4
     asked = shortfall("question_found") * usual["question_found"]
+    nothing_found = question["question_found"] == 0 and not question["answer_found"] > 0
     return {
         "bias": 1.0,
         # One absent word may be a paraphrase. Five are not.
         "answer_missing": answer * min(question["answer_words"], 5) / 5,
         "question_missing": asked,
-        "both_missing": answer * asked,
+        "nothing_found": asked * usual["answer_found"] if nothing_found else 0.0,
         "span_missing": shortfall("verbatim") * usual["verbatim"] ** 8,
         **{
             name: shortfall(name) / _LEVEL_UNITS[name] * usual["answer_found"]

@@ -117,6 +117,8 @@ def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     distinct, level = np.unique(values.round(5), return_inverse=True)
     if len(distinct) > LEVELS:
         low, high = np.quantile(values, [0.005, 0.995])
-        edges = np.linspace(*((low, high) if low < high else distinct[[0, -1]]), LEVELS + 1)[1:-1]
+        if low == high:
+            low, high = distinct[[0, -1]]
+        edges = np.linspace(low, high, LEVELS + 1)[1:-1]
         level = np.unique(np.digitize(values, edges), return_inverse=True)[1]
     return level, np.bincount(level, values) / np.bincount(level)

@@ -49,7 +49,8 @@ def learn(
             for n, b in zip(lineup.names, beliefs, strict=True)
         ]
     estimates = [belief.updated(None) for belief in beliefs]
-    history, last = [], graph.unary.shape[2] - 1
+    history: list[Round] = []
+    last = graph.unary.shape[2] - 1
     weights = _weights(_shared(estimates, beliefs))
     posterior = problem.infer(weights)
     for _ in track(range(rounds), "Learning", "rounds"):

@@ -32,9 +32,9 @@ def fresh(loader: Callable[..., Any], name: str) -> Any:
     transformers_logging.disable_progress_bar()
     with _fetching(name):
         try:
-            return loader(name, local_files_only=True)
+            return _whole(loader(name, local_files_only=True))
         except (OSError, ValueError):
-            return loader(name)
+            return _whole(loader(name))
 
 
 def shared(loader: Callable[..., Any], name: str) -> Any:
@@ -44,6 +44,14 @@ def shared(loader: Callable[..., Any], name: str) -> Any:
 @functools.lru_cache(maxsize=8)
 def _shared(loader: Callable[..., Any], name: str, _revision: str) -> Any:
     return fresh(loader, name)
+
+
+def _whole(loaded: Any) -> Any:
+    """Without its files, as after a download that was cut short, a tokenizer loads and knows no words."""
+    tokenizer = getattr(loaded, "tokenizer", loaded)
+    if (special := getattr(tokenizer, "all_special_tokens", None)) and len(tokenizer) <= len(special):
+        raise ValueError("it has no tokenizer")
+    return loaded
 
 
 @contextmanager

@@ -26,6 +26,9 @@ class Lessons:
 
 
 def example(task: Task, document: dpl.Document, question: dpl.Question, sentences: Sequence[int]) -> Example:
+    # QuaRel's one-sentence items are their own passage, which would contradict the question turned round.
+    if task.head != "span" and any(asked.text == document.text for asked in document.questions):
+        sentences = ()
     return Example(question.text, question.options, passage(document, sentences, task.opening))
 
 

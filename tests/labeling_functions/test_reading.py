@@ -37,6 +37,8 @@ def test_a_reader_attends_to_the_supporting_sentence():
     questions = [{"question": question, "answer": answer} for question, answer in asked.items()]
     documents = dpl.load([{"sentences": sentences, "questions": questions}]).documents
     batch = Batch(documents, Settings(), Models(Settings()))
-    scores = call(reading.reader_attends, [x for question in batch.questions for x in question.instances]).reshape(3, 3)
+    scores = call(
+        reading.reader_attends, [x for question in batch.questions for x in question.instances]
+    ).reshape(3, 3)
     assert scores[:2].argmax(1).tolist() == [1, 2]
     assert np.isfinite(scores).all()

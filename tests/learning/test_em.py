@@ -97,3 +97,9 @@ def test_an_answer_from_another_document_is_flagged(invent):
     wrong, *right = dpl.denoise(records, preset="fast").labels
     assert (wrong.flag, wrong.evidence) == ("unsupported", ())
     assert not any(label.flag for label in right)
+
+
+def test_a_question_that_shares_no_word_with_its_document_is_flagged():
+    corpus = dpl.sample()
+    flagged = [label.key for label in dpl.denoise(corpus, preset="fast").labels if label.flag]
+    assert flagged == [key for key, evidence in corpus.gold.items() if not evidence] != []

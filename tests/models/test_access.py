@@ -135,3 +135,13 @@ def test_alignment_is_whole_for_equal_texts_and_follows_meaning(models):
     assert same.sum() == pytest.approx(1, abs=1e-3)
     assert near[1] > 2 * far[1]
     assert empty.tolist() == [0, 0]
+
+
+def test_a_model_without_its_tokenizer_is_refused(models, tmp_path):
+    from transformers import AutoModelForSequenceClassification
+
+    AutoModelForSequenceClassification.from_pretrained(
+        "cross-encoder/ms-marco-TinyBERT-L2-v2"
+    ).save_pretrained(tmp_path)
+    with pytest.raises(DplError, match="no tokenizer"):
+        models.classify(["It rained."], str(tmp_path))
