@@ -97,8 +97,9 @@ class Builder:
         rows, sets = self.subsets.among(len(candidates))
         values = np.zeros((len(self.lineup.factors), len(self.subsets)), np.float32)
         found = np.empty((len(values), len(rows)), np.float32)
-        for f, factor in enumerate(self.lineup.factors):
-            found[f] = _ask(factor, (len(rows),), list(candidates), sets)
+        with np.errstate(invalid="ignore"):  # BLAS raises false alarms, and a true NaN is caught below.
+            for f, factor in enumerate(self.lineup.factors):
+                found[f] = _ask(factor, (len(rows),), list(candidates), sets)
         _check(self.lineup.factors, found, candidates[0])
         values[:, rows if len(rows) < values.shape[1] else slice(None)] = found
         return values
