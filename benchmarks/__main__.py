@@ -14,6 +14,7 @@ NAMES = (
     "rerun",
     "scale",
     "readers",
+    "reader_evidence",
     "augmentation",
 )
 

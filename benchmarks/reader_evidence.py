@@ -28,7 +28,7 @@ class Plan(NamedTuple):
 
 
 PLANS = {
-    "DREAM": Plan("dream", "Accuracy", trained_on=200, scored_on=800, batch_size=8),
+    "DREAM": Plan("dream", "Accuracy", trained_on=150, scored_on=500, batch_size=8),
     "MultiRC": Plan("multirc", "F1 over options", trained_on=40, scored_on=110, batch_size=4),
 }
 DENOISED = 1200  # Training questions. The reader's are among them.

@@ -1,18 +1,17 @@
 """Do augmentation and the consistency losses help a reader? WIQA, QuaRel and HotpotQA, three seeds.
 
-The sizes suit half an hour on one core. docs/readers.md says how they differ from the paper's.
+The sizes suit an hour on one core. docs/readers.md says how they differ from the paper's.
 """
 
 import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dpl_readers import augment, consistency, train_reader
-from dpl_readers.reader.evidence import choose_sentences
 from dpl_readers.reader.recipes import RECIPES
 
 import dpl
@@ -60,15 +59,13 @@ def wiqa(data: Path, work: Path) -> Experiment:
     training = dpl.load(data / "wiqa/test.jsonl")
     test = _frozen(work, "wiqa", dpl.load(data / "wiqa/dev-1000.hf.jsonl"))
 
-    @cache
-    def extracted() -> dict[Any, tuple[int, ...]]:
-        """Once for every run. A question's id does not depend on which others are kept."""
-        run = dpl.denoise(training, preset="fast")
-        corpora = test, augment(training, synonyms=True), augment(training)
-        return {k: v for c in corpora for k, v in choose_sentences(c, run, 2, held_out=True).items()}
+    def nothing(corpus: dpl.Corpus) -> dict[tuple[str, str], tuple[int, ...]]:
+        """An encoder that can learn polarity is affordable only on the questions alone."""
+        return dict.fromkeys(_keys(corpus), ())
 
-    settings = TINY | {"epochs": 3}
-    return Experiment("wiqa", training, test, settings, MAIN | MORE, lambda corpus: extracted())
+    encoder = "sentence-transformers/paraphrase-MiniLM-L3-v2"
+    settings = TINY | {"encoder": encoder, "learning_rate": 2e-4, "epochs": 2, "keep": 1}
+    return Experiment("wiqa", training, test, settings, MAIN | MORE, nothing)
 
 
 def quarel(data: Path, work: Path) -> Experiment:
@@ -121,7 +118,7 @@ def _frozen(work: Path, name: str, corpus: dpl.Corpus) -> dpl.Corpus:
 def _run(experiment: Experiment, variant: Variant, seed: int) -> dict[str, Any]:
     corpus = sample(experiment.training, round(variant.share * len(experiment.training)), seed)
     if variant.augmented or variant.losses:
-        keep = RECIPES[experiment.recipe].keep * variant.augmented
+        keep = experiment.settings.get("keep", RECIPES[experiment.recipe].keep) * variant.augmented
         corpus = augment(corpus, keep=keep, seed=seed, synonyms=variant.synonyms)
     settings = {**SHARED, **experiment.settings, "seed": seed}
     if not variant.losses:
