@@ -1,4 +1,4 @@
-"""What users would do without dpl. Each ranking gets the k that scores best on the gold, which flatters it."""
+"""What users would do without dpl. Each ranking is flattered: it gets the k that scores best on gold."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 

@@ -111,9 +111,8 @@ def report_functions(corpus: Corpus, preset: str, base: np.ndarray) -> None:
     forward, backward = (
         dpl.denoise(corpus, preset=preset, extra=order).labels for order in (several, several[::-1])
     )
-    print(
-        f"\nLabels that differ when seven additions are reversed: {sum(a != b for a, b in zip(forward, backward, strict=True))}"
-    )
+    differing = sum(a != b for a, b in zip(forward, backward, strict=True))
+    print(f"\nLabels that differ when seven additions are reversed: {differing}")
 
 
 def report_priors(corpora: dict[str, Corpus], preset: str) -> None:

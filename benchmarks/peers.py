@@ -21,7 +21,7 @@ def reranker(documents: Sequence[dpl.Document]) -> None:
 
 
 def snorkel(documents: Sequence[dpl.Document]) -> None:
-    """Its rows hold dpl's instances, so it too analyses each text once. It has no form for batch functions."""
+    """Its rows hold dpl's instances, so it too analyses each text once. It takes no batch functions."""
     import pandas as pd
     from snorkel.labeling import LabelingFunction, PandasLFApplier
     from snorkel.labeling.model import LabelModel

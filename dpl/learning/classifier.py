@@ -31,7 +31,7 @@ class Example:
 
 
 class CrossFitted:
-    """Each network holds out some folds of documents and scores those. The classifier has two; the extractor, one."""
+    """Networks that each score the folds they held out. The classifier has two; the extractor, one."""
 
     def __init__(self, kind: str, models: Models, held_out: Sequence[Sequence[int]], seed: int) -> None:
         self.networks: list[Network] = [NETWORKS[kind](models) for _ in held_out]

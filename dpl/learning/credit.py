@@ -49,7 +49,7 @@ def possible_bias(odds: float, is_built_in: bool) -> float:
     """How far the estimate may be off, in log-odds per standard deviation of the feature.
 
     A feature that follows the built-in signals beyond what the label explains also follows them in ways that
-    linear controls miss, and that looks like agreement with the label. The visible part bounds the hidden one.
+    linear controls miss, and that looks like agreement with the label. The visible part bounds the rest.
     """
     return float(np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in))
 

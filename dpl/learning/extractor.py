@@ -57,7 +57,7 @@ def new_network(kind: str, settings: Settings) -> CrossFitted:
 
 
 def train_extractor(corpus: Corpus, labels: Sequence[Label], settings: Settings) -> Extractor:
-    """It uses the built-in functions of `fast`, or else of `default`, and so needs none of the user's code."""
+    """It uses the built-in functions of `fast`, or else of `default`, so it needs no code of the user's."""
     taught = {label.key: label for label in labels if label.evidence}
     documents = [
         replace(d, questions=tuple(q for q in d.questions if (d.id, q.id) in taught))

@@ -1,4 +1,4 @@
-"""The two networks that score a question's candidates: on a frozen encoder, and a fine-tuned cross-encoder."""
+"""The two networks that score candidates: on a frozen encoder, and a fine-tuned cross-encoder."""
 
 import math
 from collections.abc import Sequence

@@ -87,7 +87,7 @@ def candidate_rows(graph: Graph, messages: Tensor, promise: Tensor) -> Rows:
 
 
 def set_rows(graph: Graph, messages: Tensor, probabilities: Tensor) -> Rows:
-    """Half the sets are drawn from `probabilities` and half evenly, at fixed quantiles: no seed is involved."""
+    """Half the sets are drawn from `probabilities` and half evenly, at fixed quantiles: it takes no seed."""
     mixture = probabilities + graph.possible / graph.possible.sum(1, keepdim=True)
     cumulative = mixture.cumsum(1)
     offsets = (torch.arange(len(mixture)) * 0.6180339887 % 1)[:, None].clamp(0.01, 0.99)

@@ -12,7 +12,7 @@ def made_up_word(generator):
 
 @pytest.fixture(scope="session")
 def invent():
-    """Makes a corpus of nonsense words, whose questions borrow from their evidence and from other sentences."""
+    """Makes a corpus of nonsense words, whose questions borrow from evidence and other sentences."""
 
     def invent(documents, size=2, borrowed=(0, 3), sentences=8, noise=2, scattered=False):
         generator, records = random.Random(0), []

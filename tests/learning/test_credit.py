@@ -13,7 +13,7 @@ NONE = np.zeros(0, int)
 
 
 def drawn(seed, *features):
-    """Rows with the given functions of the hidden label, and each row's true probability of being evidence."""
+    """Rows with the given functions of the hidden label, and each one's true chance of being evidence."""
     generator = np.random.default_rng(seed)
     cavity = generator.beta(0.4, 1.2, 12_000)
     label, noise = generator.random(len(cavity)) < cavity, generator.normal(size=(3, len(cavity)))
