@@ -10,6 +10,7 @@ import numpy as np
 import dpl
 from benchmarks import timing
 from benchmarks.baselines import BASELINES
+from benchmarks.results import kept
 from benchmarks.splits import REPORT_SETS, report_set
 from benchmarks.statistics import difference, f1_scores, level, print_table
 
@@ -27,11 +28,13 @@ def score(data: str, name: str, method: str, result: str) -> None:
 
 def measured(data: Path, work: Path, name: str, method: str) -> dict:
     result = work / f"{name}, {method}.json"
-    if not result.exists():
+
+    def measure() -> dict:
         partial = result.with_suffix(".partial")
         cost = timing.python("-m", "benchmarks.accuracy", data, name, method, partial, cache=work / "cache")
-        result.write_text(json.dumps(json.loads(partial.read_text()) | cost._asdict()))
-    return json.loads(result.read_text())
+        return json.loads(partial.read_text()) | cost._asdict()
+
+    return kept(result, measure)
 
 
 def main(data: Path, work: Path, methods: Sequence[str] = METHODS) -> None:

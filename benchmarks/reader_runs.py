@@ -1,6 +1,5 @@
 """What the two reader benchmarks share: results that outlive an interruption, and intervals for ratios."""
 
-import json
 import random
 import sys
 import time
@@ -12,27 +11,27 @@ from typing import Any
 import numpy as np
 
 import dpl
+from benchmarks.results import kept
 from benchmarks.statistics import RESAMPLES
-from dpl.atomic import new_file
 
 
 def cached(work: Path, name: str, compute: Callable[[], Any]) -> Any:
     """Delete `work/readers/NAME.json` to compute it again."""
-    path = work / "readers" / f"{name}.json"
-    if not path.is_file():
+
+    def timed() -> dict[str, Any]:
         started = time.process_time()
         result = compute()
         seconds = round(time.process_time() - started)
-        with new_file(path) as draft:
-            draft.write_text(json.dumps({"result": result, "cpu_seconds": seconds}), encoding="utf-8")
         print(f"{name}: {seconds} s", file=sys.stderr, flush=True)
-    return json.loads(path.read_bytes())["result"]
+        return {"result": result, "cpu_seconds": seconds}
+
+    return kept(work / "readers" / f"{name}.json", timed)["result"]
 
 
 def sample(corpus: dpl.Corpus, count: int, seed: int = 0) -> dpl.Corpus:
     keys = [(document.id, question.id) for document, question in corpus.questions()]
-    kept = set(random.Random(seed).sample(keys, min(count, len(keys))))
-    return only(corpus, lambda document, question: (document.id, question.id) in kept)
+    chosen = set(random.Random(seed).sample(keys, min(count, len(keys))))
+    return only(corpus, lambda document, question: (document.id, question.id) in chosen)
 
 
 def only(corpus: dpl.Corpus, wanted: Callable[[dpl.Document, dpl.Question], bool]) -> dpl.Corpus:

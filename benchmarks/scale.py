@@ -9,7 +9,6 @@ import re
 import resource
 import shutil
 import string
-import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -19,7 +18,9 @@ from pathlib import Path
 from typing import Any
 
 import dpl
+from benchmarks.results import kept
 from benchmarks.statistics import print_table
+from benchmarks.timing import peak_megabytes
 from dpl import cache, cli
 
 SIZES = (2_500, 25_000, 250_000)
@@ -95,8 +96,7 @@ def denoise(file: Path, options: Sequence[str], warm: bool) -> dict[str, float]:
     found = {
         "cpu": time.process_time() - cpu,
         "wall": time.perf_counter() - wall,
-        "memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        / 2 ** (20 if sys.platform == "darwin" else 10),
+        "memory": peak_megabytes(resource.getrusage(resource.RUSAGE_SELF)),
         "cache": cache.size() / 2**20,
         "run": sum(part.stat().st_size for part in (scratch / "run").iterdir()) / 2**20,
     }
@@ -112,9 +112,7 @@ def apart(function: Any, *arguments: Any) -> Any:
 
 def measured(work: Path, name: str, *options: str, warm: bool = False) -> dict[str, float]:
     result = work / f"{name}{''.join(options)}.json"
-    if not result.exists():
-        result.write_text(json.dumps(apart(denoise, work / f"{name}.jsonl", options, warm)))
-    return json.loads(result.read_text())
+    return kept(result, lambda: apart(denoise, work / f"{name}.jsonl", options, warm))
 
 
 def cells(found: dict[str, float], base: dict[str, float] | None) -> list[str]:
