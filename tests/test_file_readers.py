@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import pandas as pd
 import pytest
+from dpl_readers import consistency
+from dpl_readers.augmentation.lexicon import given as read_pairs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -103,11 +105,11 @@ def changed(draw, record):
 
 
 @st.composite
-def damaged(draw, content):
+def damaged(draw, content, strays=(b"\t", b"[", b"\0"), cuts=(9, 10**6)):
     """A stretch of bytes is cut out, or overwritten."""
     start = draw(st.integers(0, len(content)))
-    stray = draw(st.binary(max_size=3) | st.sampled_from([b'"', b",", b"\n", b"\r", b"\t", b"[", b"\0"]))
-    return content[:start] + stray + content[start + draw(st.sampled_from([len(stray), 0, 9, 10**6])) :]
+    stray = draw(st.binary(max_size=3) | st.sampled_from([b'"', b",", b"\n", b"\r", *strays]))
+    return content[:start] + stray + content[start + draw(st.sampled_from([len(stray), 0, *cuts])) :]
 
 
 def zipped(content):
@@ -244,3 +246,39 @@ def test_stray_scores(value):
     with suppress(dpl.DplError):
         scores = read_scores(question.instances, "score", optional=False)
         assert len(scores) == 2 and all(score is None or isinstance(score, float) for score in scores)
+
+
+IN_TEXT = {"strays": (b"[", b"{", b"null"), "cuts": (6, 99)}
+ROUGHER = {"id": "q", "context": "Ice is slick.", "question": "Which is rougher?", "options": ["ice", "felt"]}
+CHOICE = dpl.load([ROUGHER | {"answer": "felt"}])
+PREDICTIONS = {
+    "lines": b'{"question_id": "q", "answer": ["felt"], "probability": 0.9}\n',
+    "by id": b'{"answer": {"q": "felt"}}',
+    "table": b'question_id,answer,probability\r\nq,"felt",0.9\r\n',
+}
+
+
+def accuracy(path):
+    return consistency(path, CHOICE).score.value
+
+
+@pytest.mark.parametrize("content", PREDICTIONS.values(), ids=PREDICTIONS)
+@SEEDED
+@given(data=st.data())
+def test_damaged_predictions(path, content, data):
+    assert attempt(accuracy, path, content) == 100
+    assert attempt(accuracy, path, data.draw(damaged(content, **IN_TEXT))) in (None, 0, 100)
+
+
+def test_predictions_beyond_what_python_can_parse(path):
+    assert attempt(accuracy, path, b"[" * 100_000) is None
+    assert attempt(accuracy, path, b'{"q": ' + b"9" * 5000 + b"}") is None
+    vast = {"question_id": "q", "answer": "felt", "probability": 10**400}
+    assert attempt(accuracy, path, json.dumps(vast).encode()) == 100
+
+
+@SEEDED
+@given(damaged(b'word,antonym\n# zoo\nwild,tame\n"switch on",switch off\n', **IN_TEXT))
+def test_damaged_pairs(path, content):
+    entries = attempt(lambda path: list(read_pairs(path)), path, content) or []
+    assert all(word != other and (other, word, part) in entries for word, other, part in entries)
