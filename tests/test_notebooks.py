@@ -10,7 +10,7 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 CLAIMS = {
     "1-first-run": "assert run.evaluate()['f1'] > 70 and (run.folder / 'report.html').is_file()",
     "2-functions-and-factors": "assert len(before.compare(after).questions)",
-    "3-inspecting-weights": "assert abs(run.weights.weight['coin_toss']) < run.weights.prior['coin_toss']",
+    "3-inspecting-weights": "assert abs(run.weights.weight['coin_toss']) < 0.75",
     "4-export-and-train": "assert trained > untrained",
     "5-consistent-reader": "assert after.v < before.v and joint.v == 0",
 }

@@ -107,7 +107,6 @@ def test_the_text_does_not_stay_in_memory(tmp_path, small_buffers, layout):
         finally:
             tracemalloc.stop()
 
-    # Past the rows that are read at once, 50 more passages are 1 MB of text.
-    few = 258 if layout == "parquet" else 60
-    before = peak(few)
-    assert peak(few + 150) - before < 300_000
+    # 100 more passages are 2 MB of text.
+    before = peak(258)
+    assert peak(558) - before < 500_000

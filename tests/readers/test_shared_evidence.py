@@ -43,7 +43,7 @@ def test_so_do_siblings_and_opposites_that_the_corpus_already_had():
 def test_a_chain_may_share_its_sources_evidence():
     questions = [what_if("a storm", "rain"), what_if("rain", "grass")]
     _, second, chained = evidence(augment(dpl.load([{"sentences": SENTENCES, "questions": questions}])))
-    assert set(chained) & set(second)
+    assert chained == second
 
 
 def test_other_questions_do_not_part_two_opposites():
