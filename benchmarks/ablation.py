@@ -7,7 +7,7 @@ from typing import Any
 import dpl
 from benchmarks.splits import report_set
 from benchmarks.statistics import difference, f1_scores, print_table
-from dpl.presets import CLASSIFIER, catalogue, presets
+from dpl.functions.presets import CLASSIFIER, catalogue, presets
 
 SETS = ("multirc", "hotpotqa-a")
 

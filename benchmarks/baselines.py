@@ -6,13 +6,15 @@ import numpy as np
 
 import dpl
 from benchmarks.statistics import f1_scores
-from dpl.batches import Batch, answered, batches
-from dpl.corpus import Corpus, Key
-from dpl.instance import QuestionView
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Key
+from dpl.data.settings import Settings
+from dpl.functions.batches import Batch, answered, batches
+from dpl.functions.instance import QuestionView
+from dpl.functions.presets import catalogue, line_up
+from dpl.functions.snorkel import label_matrix
+from dpl.functions.votes import Votes, call
 from dpl.models import Models
-from dpl.presets import catalogue, line_up
-from dpl.settings import Settings
-from dpl.votes import Votes, call
 
 
 def word_overlap(corpus: Corpus) -> np.ndarray:
@@ -61,12 +63,14 @@ def distant_supervision(corpus: Corpus) -> np.ndarray:
 
 def _from_votes(corpus: Corpus, combine: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Combine the votes of `default`'s functions, with scores thresholded within each question."""
-    from dpl.survey import survey  # It imports torch, which the other baselines should not be charged for.
+    from dpl.stages.voting import (
+        survey,  # It imports torch, which the other baselines should not be charged for.
+    )
 
     settings = Settings(language=corpus.language)
     found = survey(answered(corpus.documents), settings, line_up(settings))
     functions = found.lineup.functions
-    matrix = dpl.snorkel.label_matrix(
+    matrix = label_matrix(
         Votes(tuple(f.name for f in functions), found.raw), [f.kind == "score" for f in functions]
     )
     scores = combine(matrix[:, (matrix >= 0).any(0)])

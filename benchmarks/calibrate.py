@@ -14,20 +14,20 @@ import torch
 import dpl
 from benchmarks import variants
 from benchmarks.splits import subset, tune_sets
-from dpl.batches import answered
-from dpl.corpus import Corpus
-from dpl.evaluation import set_scores
+from dpl.data.corpus import Corpus
+from dpl.data.settings import Settings
+from dpl.functions.batches import answered
+from dpl.functions.presets import CLASSIFIER, Preset, catalogue, line_up, presets
 from dpl.graph import support
 from dpl.graph.build import Builder
 from dpl.graph.decode import best_sets
 from dpl.graph.inference import infer
 from dpl.graph.size import size_distribution
 from dpl.learning.supervised import gold_targets, log_likelihood, maximise
-from dpl.presets import CLASSIFIER, Preset, catalogue, line_up, presets
-from dpl.settings import Settings
-from dpl.survey import Survey, survey
+from dpl.runs.evaluation import set_scores
+from dpl.stages.voting import Survey, survey
 
-PRESETS_FILE = Path(dpl.__file__).with_name("presets.json")
+PRESETS_FILE = Path(dpl.__file__).parent / "functions" / "presets.json"
 # Strong enough that a factor which one data set happens to obey always does not become a law for all.
 RIDGE = 4e-3
 VARIANT_WEIGHT = 0.3

@@ -7,9 +7,10 @@ import dpl
 from benchmarks.baselines import distant_labels
 from benchmarks.splits import report_set
 from benchmarks.statistics import difference, f1_scores, level, print_table
-from dpl.corpus import Corpus, Key
-from dpl.labeller import gold_label
-from dpl.learning.extractor import train_extractor
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Key
+from dpl.stages.extracting import train_extractor
+from dpl.stages.labelling import gold_label
 
 
 def compare(train: Corpus, test: Corpus, preset: str) -> list[str]:

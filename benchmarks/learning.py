@@ -11,9 +11,9 @@ import dpl
 from benchmarks import variants
 from benchmarks.splits import REPORT_SETS, report_set
 from benchmarks.statistics import difference, f1_scores, level, print_table
-from dpl.corpus import Corpus
-from dpl.inspection.lessons import most_instructive
-from dpl.presets import catalogue, presets
+from dpl.data.corpus import Corpus
+from dpl.functions.presets import catalogue, presets
+from dpl.inspection.review_order import most_instructive
 
 
 def chance(*seed: object) -> float:

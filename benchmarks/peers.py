@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import dpl
 from benchmarks.baselines import questions_of
-from dpl.presets import line_up
-from dpl.settings import Settings
+from dpl.data.settings import Settings
+from dpl.functions.presets import line_up
 
 
 def reranker(documents: Sequence[dpl.Document]) -> None:

@@ -13,10 +13,10 @@ from dpl_readers.reader.evidence import choose_sentences
 import dpl
 from benchmarks.reader_runs import Ratio, cached, difference, level, sample
 from benchmarks.statistics import print_table
-from dpl.batches import Batch, answered, batches
+from dpl.functions.batches import Batch, answered, batches
+from dpl.functions.presets import catalogue
+from dpl.functions.votes import call
 from dpl.models import Models
-from dpl.presets import catalogue
-from dpl.votes import call
 
 
 class Plan(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dpl.atomic import new_file
+from dpl.system.safe_writing import new_file
 
 
 def kept(path: Path, compute: Callable[[], Any]) -> Any:

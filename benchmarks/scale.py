@@ -21,7 +21,8 @@ import dpl
 from benchmarks.results import kept
 from benchmarks.statistics import print_table
 from benchmarks.timing import peak_megabytes
-from dpl import cache, cli
+from dpl import cli
+from dpl.system import cache
 
 SIZES = (2_500, 25_000, 250_000)
 SHAPES = ((500, 40), (5_000, 40), (500, 400))  # A document's sentences and questions.

@@ -11,7 +11,7 @@ import dpl
 from benchmarks import timing
 from benchmarks.splits import report_set, subset
 from benchmarks.statistics import print_table
-from dpl.batches import count_questions
+from dpl.functions.batches import count_questions
 from dpl.graph.inference import infer
 from dpl.inspection.pgmpy import network
 from dpl.pipeline import labeller_for

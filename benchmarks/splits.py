@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import dpl
-from dpl.corpus import Corpus, Document, Key
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Document, Key
 
 XQUAD_TUNE_PARAGRAPHS = 120  # The first 24 of its 48 articles.
 MULTIRC_TUNE_PASSAGES = 100  # Enough to fit thirty weights, and quick to score with transformers.

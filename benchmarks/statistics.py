@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dpl.corpus import Corpus, Key
-from dpl.evaluation import set_scores
-from dpl.labels import Label
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Key
+from dpl.data.labels import Label
+from dpl.runs.evaluation import set_scores
 
 RESAMPLES = 2000
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import dpl
-from dpl.corpus import Corpus, Document, Key, Question
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Document, Key, Question
 
 
 def joined(corpus: Corpus, count: int, sections: bool = False) -> Corpus:

@@ -1,21 +1,17 @@
 """Find the sentences that support each answer, with no evidence labels."""
 
 from importlib import resources
-from typing import TYPE_CHECKING, Any
 
 from dpl import conceptnet, snorkel
-from dpl.corpus import Corpus, Document, Key, Question
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Document, Key, Question
+from dpl.data.labels import Label
 from dpl.errors import DplError
-from dpl.factories import column, cross_encoder, keywords, matcher, regex, similarity
 from dpl.formats import load
-from dpl.functions import Factor, LabelingFunction, Vote, factor, labeling_function
-from dpl.instance import Instance
-from dpl.labels import Label
-from dpl.run import Run
-from dpl.storage import load_run
-
-if TYPE_CHECKING:
-    from dpl.pipeline import denoise
+from dpl.functions.decorators import Factor, LabelingFunction, Vote, factor, labeling_function
+from dpl.functions.factories import column, cross_encoder, keywords, matcher, regex, similarity
+from dpl.functions.instance import Instance
+from dpl.run import Run, denoise, load_run
 
 EVIDENCE, NOT_EVIDENCE, ABSTAIN = Vote.EVIDENCE, Vote.NOT_EVIDENCE, Vote.ABSTAIN
 
@@ -60,12 +56,3 @@ def sample() -> Corpus:
 def __dir__() -> list[str]:
     """Completion offers the public names, and not the modules behind them."""
     return __all__
-
-
-def __getattr__(name: str) -> Any:
-    # Denoising needs torch, whose import takes seconds that `dpl --help` should not.
-    if name == "denoise":
-        from dpl.pipeline import denoise
-
-        return denoise
-    raise AttributeError(f"module 'dpl' has no attribute {name!r}")

@@ -2,77 +2,43 @@
 
 import math
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dpl import conceptnet
-from dpl.batches import Batches, answered
-from dpl.cluster import connected
-from dpl.columns import ByKey
-from dpl.corpus import Corpus
+from dpl.data.corpus import Corpus
+from dpl.data.fitted import Model, Summary
+from dpl.data.labels import Label, label_column
+from dpl.data.settings import Settings
 from dpl.errors import DplError
 from dpl.formats import load
 from dpl.formats.gold import read_gold
+from dpl.functions.batches import Batches, answered
+from dpl.functions.presets import CLASSIFIER, Lineup, Preset, as_signal, catalogue, line_up
 from dpl.graph import support
 from dpl.graph.build import Builder
 from dpl.graph.size import estimate_size, size_distribution
-from dpl.labeller import Labelled, Labeller
-from dpl.labels import label_column
 from dpl.learning.classifier import CrossFitted, new_classifier
 from dpl.learning.em import TOLERANCE, learn
+from dpl.models import conceptnet
 from dpl.models.device import using
-from dpl.presets import CLASSIFIER, Lineup, Preset, as_signal, catalogue, line_up
-from dpl.records import Model, Summary
-from dpl.run import Run
-from dpl.settings import Settings
-from dpl.survey import Survey, learning_sample, survey
-from dpl.weights import vote_statistics, weight_records
+from dpl.runs import storage
+from dpl.runs.data import RunData
+from dpl.runs.weights import vote_statistics, weight_records
+from dpl.stages.cluster import connected
+from dpl.stages.extracting import Extractor, extract_held_out, train_extractor
+from dpl.stages.labelling import Labelled, Labeller
+from dpl.stages.voting import Survey, learning_sample, survey
+from dpl.system.disk_lists import ByKey
 
 
 def denoise(
-    corpus: Any,
-    *,
-    extra: Iterable[Any] = (),
-    preset: str = "default",
-    drop: Iterable[str] = (),
-    priors: Mapping[str, float] | None = None,
-    evidence_size: float | None = None,
-    gold: Any = None,
-    seed: int = 0,
-    rounds: int = Settings.rounds,
-    window: int = Settings.window,
-    max_overlap: float = Settings.max_overlap,
-    spacy_model: str | None = None,
-    device: str | None = None,
-    ray: bool | str = False,
-) -> Run:
-    """Find the sentences that support each answer.
-
-    Args:
-        corpus: From `dpl.load`, or anything that it takes. Gold in it is never looked at.
-        extra: Your labeling functions and factors, Snorkel functions, or names of installed ones.
-        preset: "fast", "default", "best" or "paper".
-        drop: Names of built-in functions and factors to leave out.
-        priors: Other priors, by name.
-        evidence_size: The mean number of sentences a question needs. Estimated if not given.
-        gold: A few labelled questions: a file, or a mapping from question to sentence indices.
-        seed: For the classifier, and for sampling a large corpus to learn on.
-        rounds: The most rounds of EM. With 0, every weight is its prior.
-        window: How close one question's evidence lies, in sentences.
-        max_overlap: The share of evidence under which two questions count as distinct.
-        spacy_model: A trained spaCy pipeline for `x.sentence.spacy` and entities.
-        device: Where networks run: "cpu", "cuda" or "cuda:N". By default, a GPU if there is one.
-        ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
-    """
+    corpus: Corpus, settings: Settings, lineup: Lineup, gold: Any, device: str | None, ray: bool | str
+) -> RunData:
     started = time.perf_counter()
-    corpus = _answerable(corpus, "en")
-    settings = Settings(
-        preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
-    )
-    lineup = line_up(settings, _listed(extra), _listed(drop), priors)
+    seed, rounds, evidence_size = settings.seed, settings.rounds, settings.evidence_size
     if not lineup.functions:
         raise DplError("no labeling function is left to pick candidates. Drop fewer, or add one.")
     if lineup.preset.needs_conceptnet and any(f.name == "conceptnet_match" for f in lineup.functions):
@@ -118,25 +84,42 @@ def denoise(
     return _assemble(corpus, found, labelled, model, summary, records, classifier)
 
 
-def apply(run: Run, corpus: Any, extra: Iterable[Any], device: str | None, ray: bool | str) -> Run:
+def apply(run: RunData, corpus: Any, extra: Iterable[Any], device: str | None, ray: bool | str) -> RunData:
     started = time.perf_counter()
-    corpus = _answerable(corpus, run.settings.language)
+    corpus = answerable(corpus, run.settings.language)
     lineup = _lineup_of(run, extra)
     with using(device), connected(ray, lineup.signals) as cluster:
         found = survey(answered(corpus.documents), run.settings, lineup, run.model.shortlist_screen, cluster)
-        labelled = Labeller(found, run.model, run.classifier).label({})
+        labelled = Labeller(found, run.model, storage.classifier_of(run)).label({})
     statistics = vote_statistics(found, labelled.labels)
     records = {name: record | statistics.get(name, {}) for name, record in run.weight_records.items()}
     summary = replace(run.summary, gold=[], seconds=round(time.perf_counter() - started, 1))
     return _assemble(corpus, found, labelled, run.model, summary, records, run.classifier)
 
 
-def labeller_for(run: Run, corpus: Corpus, extra: Iterable[Any]) -> Labeller:
-    """The run's frozen model, on a survey of a few documents that come as one batch."""
-    documents = answered(corpus.documents)
+def extract(run: RunData, corpus: Corpus, held_out: bool) -> list[Label]:
+    if held_out:
+        return extract_held_out(corpus, run.corpus, run.labels, run.settings, lambda: extractor_of(run))
+    return extractor_of(run).extract(corpus)
+
+
+def extractor_of(run: RunData) -> Extractor:
+    """Training costs about as much as denoising did, so it waits until it is needed, and is then kept."""
+    if (extractor := run.extractor or storage.read_extractor(run)) is None:
+        extractor = train_extractor(run.corpus, run.labels, run.settings)
+        storage.keep_extractor(run, extractor)
+    run.extractor = extractor
+    return extractor
+
+
+def document_labeller(run: RunData, document_id: str, extra: Iterable[Any]) -> Labeller:
+    """The run's frozen model, on one document that comes as one batch."""
+    documents = answered([document for document in run.corpus.documents if document.id == document_id])
+    if not documents:
+        raise DplError(f"the run has no document {document_id!r} with an answered question.")
     found = survey(documents, run.settings, _lineup_of(run, extra), run.model.shortlist_screen)
     found.passes.batches = Batches(documents, size=math.inf)
-    return Labeller(found, run.model, run.classifier)
+    return Labeller(found, run.model, storage.classifier_of(run))
 
 
 def _assemble(
@@ -147,10 +130,10 @@ def _assemble(
     summary: Summary,
     records: dict[str, dict[str, Any]],
     classifier: CrossFitted | None,
-) -> Run:
+) -> RunData:
     rows = found.raw.rows
     in_order = {key: rows[key] for key in corpus.order if key in rows} or rows
-    run = Run(
+    return RunData(
         corpus=corpus,
         settings=found.settings,
         labels=label_column(labelled.each(corpus)),
@@ -162,13 +145,12 @@ def _assemble(
         candidates=ByKey(in_order, labelled.candidates.column),
         partners=labelled.partners,
         signals={signal.name: signal for signal in found.lineup.signals},
+        classifier=classifier,
     )
-    run.classifier = classifier
-    return run
 
 
-def _lineup_of(run: Run, given: Iterable[Any]) -> Lineup:
-    extra = [as_signal(item) for item in _listed(given)]
+def _lineup_of(run: RunData, given: Iterable[Any]) -> Lineup:
+    extra = [as_signal(item) for item in listed(given)]
     own = [name for name in run.model.weights if name not in run.summary.built_in]
     offered = {**catalogue(), **run.signals, **{signal.name: signal for signal in extra}}
     if unknown := [s.name for s in extra if s.name not in [*own, *run.summary.standing_aside]]:
@@ -181,7 +163,7 @@ def _lineup_of(run: Run, given: Iterable[Any]) -> Lineup:
     return line_up(run.settings, [offered[name] for name in own], preset=preset)
 
 
-def _answerable(source: Any, language: str) -> Corpus:
+def answerable(source: Any, language: str) -> Corpus:
     corpus = source if isinstance(source, Corpus) else load(source, language=language, require_answers=True)
     for document, question in corpus.questions():
         if question.answers is None:
@@ -194,5 +176,5 @@ def _answerable(source: Any, language: str) -> Corpus:
     return corpus
 
 
-def _listed(items: Any) -> list[Any]:
+def listed(items: Any) -> list[Any]:
     return [items] if isinstance(items, str) or callable(items) else list(items)

@@ -3,22 +3,19 @@
 # Opening a run and exporting it must not wait for torch, so methods import what they need.
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dpl.corpus import Corpus, Document, Key, Question
+from dpl.data.corpus import Corpus
+from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.functions import Signal
-from dpl.labels import Label
-from dpl.questions import Questions
-from dpl.records import Model, Summary
-from dpl.settings import Settings
+from dpl.runs import storage
+from dpl.runs.data import QuestionName, RunData
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,113 +25,27 @@ if TYPE_CHECKING:
     from dpl.inspection.comparison import Comparison
     from dpl.inspection.dry_run import DryRun
     from dpl.inspection.explanation import Explanation
-    from dpl.learning.classifier import CrossFitted
-    from dpl.learning.extractor import Extractor
-
-QuestionName = str | tuple[str, str]
 
 
-@dataclass(eq=False, repr=False)
-class Run:
+class Run(RunData):
     """What `dpl.denoise` and `dpl.load_run` return."""
-
-    corpus: Corpus
-    settings: Settings
-    labels: Sequence[Label]  # In input order.
-    summary: Summary
-    model: Model
-    weight_records: dict[str, dict[str, Any]]
-    raw_votes: Mapping[Key, np.ndarray]  # [sentences, functions] for each answered question, in input order.
-    shares: Mapping[Key, np.ndarray]  # Ordered as `weight_records`.
-    candidates: Mapping[Key, list[int]]
-    partners: list[tuple[Key, Key]]  # Questions that a pair factor couples.
-    signals: Mapping[str, Signal] = field(default_factory=dict)  # Code is never stored.
-    folder: Path | None = None  # Where it was loaded from or last saved.
-
-    def __repr__(self) -> str:
-        return (
-            f"Run({len(self)} questions, preset {self.settings.preset}, {len(self.weight_records)} weights)"
-        )
 
     def _repr_html_(self) -> str:
         from dpl.inspection.overview import Overview
 
         return Overview(self)._repr_html_()
 
-    def __getitem__(self, question: QuestionName) -> Label:
-        """A question's label, by its id, or by (document id, question id) where ids repeat."""
-        if isinstance(question, tuple):
-            matches = [self.labels[self._rows[question]]] if question in self._rows else []
-        else:
-            matches = [self.labels[row] for key, row in self._rows.items() if key[1] == str(question)]
-        if len(matches) > 1:
-            raise DplError(
-                f"{len(matches)} documents have a question {question!r}. "
-                f"Give a pair such as {tuple(matches[0].key)}."
-            )
-        if not matches:
-            raise DplError(f"the run has no question {question!r}. Its first is {tuple(self.labels[0].key)}.")
-        return matches[0]
-
-    def __iter__(self) -> Iterator[Label]:
-        return iter(self.labels)
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    @cached_property
-    def _rows(self) -> dict[tuple[str, str], int]:
-        return {label.key: row for row, label in enumerate(self.labels)}
-
-    @cached_property
-    def asked(self) -> Mapping[Key, tuple[Document, Question]]:
-        """Each question with its document, in input order."""
-        return Questions(self.corpus)
-
-    @property
-    def function_kinds(self) -> dict[str, str]:
-        """For each column of the votes, whether it holds a "vote" or a "score"."""
-        return {name: r["kind"] for name, r in self.weight_records.items() if r["kind"] in ("vote", "score")}
-
-    @property
-    def weights(self) -> pd.DataFrame:
-        """A row for each function and factor."""
-        import pandas as pd
-
-        table = pd.DataFrame.from_dict(self.weight_records, orient="index").rename_axis("name")
-        return table.astype({"coverage": float, "conflicts": float}) if len(table) else table
-
-    @property
-    def votes(self) -> pd.DataFrame:
-        """A row for each question and sentence: 1, 0 or -1 for votes, and scores as they were returned."""
-        import pandas as pd
-
-        rows = [(*key, sentence) for key, votes in self.raw_votes.items() for sentence in range(len(votes))]
-        index = pd.MultiIndex.from_tuples(rows, names=[*Key._fields, "sentence"])
-        return pd.DataFrame(np.concatenate(list(self.raw_votes.values())), index, list(self.function_kinds))
-
-    @property
-    def history(self) -> pd.DataFrame:
-        """A row for each round of EM: the `objective`, the `change` in the labels, and every weight."""
-        import pandas as pd
-
-        rows = [
-            [r.objective, r.change, *map(r.weights.get, self.weight_records)] for r in self.summary.rounds
-        ]
-        rounds = pd.RangeIndex(1, len(rows) + 1, name="round")
-        return pd.DataFrame(rows, rounds, ["objective", "change", *self.weight_records], float)
-
     def label_matrix(self) -> np.ndarray:
         """The rows and columns of `votes`, as Snorkel's `LFAnalysis` and `LabelModel` take them."""
-        from dpl.snorkel import label_matrix
-        from dpl.votes import Votes
+        from dpl.functions.snorkel import label_matrix
+        from dpl.functions.votes import Votes
 
         kinds = self.function_kinds
         return label_matrix(Votes(tuple(kinds), self.raw_votes), [kind == "score" for kind in kinds.values()])
 
     def evaluate(self, gold: Any = None) -> dict[str, float]:
         """Evidence F1, precision, recall and exact match; by default, against the corpus's own gold."""
-        from dpl.evaluation import evaluate
+        from dpl.runs.evaluation import evaluate
 
         gold = self.corpus if gold is None else gold
         return evaluate(self.labels, gold, language=self.settings.language, corpus=self.corpus)
@@ -216,7 +127,7 @@ class Run:
     def review(self, path: str | PathLike[str], count: int = 50) -> int:
         """Write the questions whose gold would teach most, to be corrected and given back as `gold`."""
         from dpl.export.review import write_review
-        from dpl.inspection.lessons import most_instructive
+        from dpl.inspection.review_order import most_instructive
 
         return write_review(self.corpus, most_instructive(self, count), path)
 
@@ -226,7 +137,7 @@ class Run:
         """Label other answered questions with these weights. A loaded run needs your functions again."""
         from dpl.pipeline import apply
 
-        return apply(self, corpus, extra, device, ray)
+        return _facade(apply(self, corpus, extra, device, ray))
 
     def extract(
         self,
@@ -243,8 +154,8 @@ class Run:
         With `held_out`, this run's own documents get their evidence from extractors that never saw them.
         """
         from dpl.formats import load
-        from dpl.learning.extractor import extract_held_out
         from dpl.models.device import using
+        from dpl.pipeline import extract
 
         if question is not None:
             body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
@@ -252,29 +163,71 @@ class Run:
             return self.extract([{**body, "questions": [asked]}], held_out=held_out, device=device)[0]
         corpus = document if isinstance(document, Corpus) else load(document, language=self.settings.language)
         with using(device):
-            labels = extract_held_out(corpus, self) if held_out else self.extractor.extract(corpus)
+            labels = extract(self, corpus, held_out)
         pairs = zip(labels, corpus.questions(), strict=True)
         return [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
 
     def to_pgmpy(self, document_id: str, *, extra: Iterable[Any] = ()) -> Any:
         """A document's graph as a pgmpy `DiscreteMarkovNetwork`. A loaded run needs your functions again."""
         from dpl.inspection.pgmpy import document_network
+        from dpl.pipeline import document_labeller
 
-        return document_network(self, document_id, extra)
+        return document_network(document_labeller(self, document_id, extra))
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        from dpl.storage import save_run
+        storage.save_run(self, Path(folder), overwrite)
 
-        save_run(self, Path(folder), overwrite)
 
-    @cached_property
-    def classifier(self) -> CrossFitted | None:
-        from dpl.storage import load_classifier
+def denoise(
+    corpus: Any,
+    *,
+    extra: Iterable[Any] = (),
+    preset: str = "default",
+    drop: Iterable[str] = (),
+    priors: Mapping[str, float] | None = None,
+    evidence_size: float | None = None,
+    gold: Any = None,
+    seed: int = 0,
+    rounds: int = Settings.rounds,
+    window: int = Settings.window,
+    max_overlap: float = Settings.max_overlap,
+    spacy_model: str | None = None,
+    device: str | None = None,
+    ray: bool | str = False,
+) -> Run:
+    """Find the sentences that support each answer.
 
-        return load_classifier(self)
+    Args:
+        corpus: From `dpl.load`, or anything that it takes. Gold in it is never looked at.
+        extra: Your labeling functions and factors, Snorkel functions, or names of installed ones.
+        preset: "fast", "default", "best" or "paper".
+        drop: Names of built-in functions and factors to leave out.
+        priors: Other priors, by name.
+        evidence_size: The mean number of sentences a question needs. Estimated if not given.
+        gold: A few labelled questions: a file, or a mapping from question to sentence indices.
+        seed: For the classifier, and for sampling a large corpus to learn on.
+        rounds: The most rounds of EM. With 0, every weight is its prior.
+        window: How close one question's evidence lies, in sentences.
+        max_overlap: The share of evidence under which two questions count as distinct.
+        spacy_model: A trained spaCy pipeline for `x.sentence.spacy` and entities.
+        device: Where networks run: "cpu", "cuda" or "cuda:N". By default, a GPU if there is one.
+        ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
+    """
+    from dpl import pipeline
+    from dpl.functions.presets import line_up
 
-    @cached_property
-    def extractor(self) -> Extractor:
-        from dpl.storage import load_or_train_extractor
+    corpus = pipeline.answerable(corpus, "en")
+    settings = Settings(
+        preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
+    )
+    lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors)
+    return _facade(pipeline.denoise(corpus, settings, lineup, gold, device, ray))
 
-        return load_or_train_extractor(self)
+
+def load_run(folder: str | PathLike[str]) -> Run:
+    """Open a run that `dpl denoise` or `run.save` wrote."""
+    return _facade(storage.read_run(folder))
+
+
+def _facade(data: RunData) -> Run:
+    return Run(**vars(data))

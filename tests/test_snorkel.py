@@ -7,13 +7,13 @@ from snorkel.preprocess import preprocessor
 from snorkel.preprocess.nlp import SpacyPreprocessor
 
 import dpl
-from dpl.batches import Batch, answered
-from dpl.corpus import Key
-from dpl.fingerprint import fingerprint
+from dpl.data.documents import Key
+from dpl.data.settings import Settings
+from dpl.functions.batches import Batch, answered
+from dpl.functions.fingerprint import fingerprint
+from dpl.functions.snorkel import from_snorkel, is_snorkel, label_matrix, to_frame
+from dpl.functions.votes import Voter, Votes
 from dpl.models import Models
-from dpl.settings import Settings
-from dpl.snorkel import from_snorkel, is_snorkel, label_matrix, to_frame
-from dpl.votes import Voter, Votes
 
 CORPUS = dpl.load(
     [

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dpl.errors import DplError
-from dpl.presets import presets
+from dpl.functions.presets import presets
 
 Inputs = Annotated[
     list[Path], Argument(metavar="INPUT", help="Files, folders or archives of questions and documents.")

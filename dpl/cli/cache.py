@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from dpl import cache
 from dpl.cli.terminal import say
+from dpl.system import cache
 
 
 def show_or_clear(

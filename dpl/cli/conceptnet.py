@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from dpl import conceptnet
 from dpl.cli.terminal import say
 from dpl.errors import DplError
+from dpl.models import conceptnet
 
 
 def set_up(

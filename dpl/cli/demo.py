@@ -7,15 +7,15 @@ from typing import Annotated
 from typer import Option, echo, style
 
 import dpl
-from dpl.atomic import new_file
 from dpl.cli import summary
 from dpl.cli.arguments import PresetName
 from dpl.cli.terminal import note, say
-from dpl.corpus import Document, Question
+from dpl.data.documents import Document, Question
+from dpl.data.settings import Settings
+from dpl.functions.presets import line_up
 from dpl.inspection.wording import one_line
 from dpl.models import Models
-from dpl.presets import line_up
-from dpl.settings import Settings
+from dpl.system.safe_writing import new_file
 
 # A story, a manual, and linked entries. Any flagged question is shown too.
 SHOWN = ("q1", "q14", "q21")

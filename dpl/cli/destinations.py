@@ -7,7 +7,7 @@ from pathlib import Path
 from dpl.errors import DplError
 from dpl.export import protect_inputs
 from dpl.run import Run
-from dpl.storage import check_destination
+from dpl.runs.storage import check_destination
 
 _STORED = "run.json weights.json labels.jsonl corpus.jsonl votes.parquet classifier extractor"
 

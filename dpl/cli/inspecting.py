@@ -6,10 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dpl
-from dpl.cli import function_files, summary
+from dpl.cli import summary
 from dpl.cli.arguments import RunFolder
 from dpl.cli.destinations import check_output
 from dpl.cli.terminal import note, say
+from dpl.functions import files
 
 
 def weights(folder: RunFolder) -> None:
@@ -36,7 +37,7 @@ def try_functions(
 ) -> None:
     """Dry-run labeling functions against a run's labels."""
     run = dpl.load_run(folder)
-    with function_files.loaded([file]) as signals:
+    with files.loaded([file]) as signals:
         functions = [signal for signal in signals if isinstance(signal, dpl.LabelingFunction)]
         factors = ", ".join(signal.name for signal in signals if signal not in functions)
         remedy = "To see a factor's weight, give the file to `dpl denoise --functions`."

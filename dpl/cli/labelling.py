@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import dpl
-from dpl.atomic import new_file
-from dpl.cli import function_files, summary
+from dpl.cli import summary
 from dpl.cli.arguments import (
     Columns,
     FunctionFiles,
@@ -23,13 +22,15 @@ from dpl.cli.arguments import (
 from dpl.cli.destinations import check_new_run, check_output, save_keeping_reviews
 from dpl.cli.hardware import Device, RayAddress
 from dpl.cli.terminal import note, say
+from dpl.data.settings import Settings
 from dpl.export import protect_inputs
 from dpl.formats.gold import read_gold
+from dpl.functions import files
+from dpl.functions.presets import line_up
 from dpl.inspection.wording import counted
 from dpl.models.device import using
-from dpl.presets import line_up
-from dpl.settings import Settings
-from dpl.storage import write_lines
+from dpl.runs.storage import write_lines
+from dpl.system.safe_writing import new_file
 
 
 def denoise(
@@ -83,7 +84,7 @@ def denoise(
     }
     settings = Settings(language=language, **options)
     priors, columns = read_priors(prior), read_columns(column)
-    with function_files.loaded(functions or []) as own:
+    with files.loaded(functions or []) as own:
         extra = [*own, *dict.fromkeys(add or [])]
         line_up(settings, extra, drop or [], priors)  # A misspelt name should not wait for torch.
         corpus = dpl.load(
@@ -102,8 +103,10 @@ def denoise(
         )
     if preset == "best" and any(label.evidence for label in run):
         note("Fine-tuning the extractor.")
+        from dpl.pipeline import extractor_of
+
         with using(device):
-            _ = run.extractor
+            extractor_of(run)
     save_keeping_reviews(run, out, overwrite)
     say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
 
@@ -124,7 +127,7 @@ def apply(
     run = dpl.load_run(folder)
     language, columns = run.settings.language, read_columns(column)
     corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad)
-    with function_files.loaded(functions or []) as own:
+    with files.loaded(functions or []) as own:
         applied = run.apply(corpus, extra=own, device=device, ray=ray or False)
     save_keeping_reviews(applied, out, overwrite)
     say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))

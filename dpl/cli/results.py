@@ -8,12 +8,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dpl
-from dpl import evaluation
 from dpl.cli.arguments import Columns, RunFolder, read_columns
 from dpl.cli.destinations import check_output
 from dpl.cli.terminal import say, table
 from dpl.export import FORMATS
 from dpl.inspection.wording import counted
+from dpl.runs import evaluation
 
 _MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
 

@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dpl.atomic import new_file, new_folder
-from dpl.corpus import Corpus
+from dpl.data.corpus import Corpus
+from dpl.data.labels import Label
 from dpl.errors import DplError
 from dpl.export import beir, eraser, label_studio, tables, training
 from dpl.export.selection import select
 from dpl.export.source import write as write_source
-from dpl.labels import Label
+from dpl.system.safe_writing import new_file, new_folder
 
 __all__ = ["FORMATS", "export", "to_dataset"]
 

@@ -4,7 +4,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from dpl.corpus import Document
+from dpl.data.documents import Document
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import write_jsonl
 

@@ -5,14 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dpl.atomic import new_file
-from dpl.corpus import Corpus
+from dpl.data.corpus import Corpus
+from dpl.data.labels import Label
 from dpl.errors import DplError
 from dpl.export import protect_inputs
 from dpl.export.selection import Item, select
 from dpl.export.text_files import write_jsonl, write_spreadsheet
 from dpl.formats.gold import fingerprint
-from dpl.labels import Label
+from dpl.system.safe_writing import new_file
 
 _SENTENCES_SHOWN = 25
 

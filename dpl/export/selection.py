@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from dpl.corpus import Corpus, Document, Key, Question
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Document, Key, Question
+from dpl.data.labels import Label
+from dpl.data.questions import Questions
 from dpl.errors import DplError
-from dpl.labels import Label
-from dpl.questions import Questions
 
 
 class Unit(NamedTuple):

@@ -7,16 +7,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dpl.atomic import new_file, new_folder
-from dpl.corpus import Document
+from dpl.data.documents import Document
+from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import as_cell, write_json, write_jsonl
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
 from dpl.formats.drafts import Draft, QuestionDraft
-from dpl.formats.fields import plain
 from dpl.formats.parsing import File, wrapped
+from dpl.system.safe_writing import new_file, new_folder
 
 _ADDED = ("evidence_text", "evidence_probabilities")
 

@@ -7,10 +7,10 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import Any
 
-from dpl import words
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import write_jsonl
+from dpl.text import words
 
 # Text with at least this probability of being evidence is never a negative.
 PROBABLE = 0.1

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dpl.corpus import Corpus
+from dpl.data.corpus import Corpus
 from dpl.formats.collector import Collector
 from dpl.formats.columns import check
-from dpl.formats.sentences import check_language
+from dpl.text.sentences import check_language
 
 __all__ = ["load"]
 

@@ -14,7 +14,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from dpl.errors import DplError
-from dpl.formats import limits, temporary
+from dpl.formats import limits
+from dpl.system import temporary
 
 _NOT_DATA = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|(^|/)(readme|licen[cs]e)[^/]*$|\.md$", re.IGNORECASE)
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import Any
 
-from dpl.corpus import Document, Paragraph, Sentence
+from dpl.data.documents import Document, Paragraph, Sentence
 from dpl.errors import DplError
 from dpl.formats import limits
 from dpl.formats.drafts import Draft, Passage
 from dpl.formats.fields import show
-from dpl.formats.sentences import split
+from dpl.text.sentences import split
 
 
 def assemble(id: str, draft: Draft, language: str) -> Document:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from dpl.corpus import Corpus, Document, Key, Question, Source
+from dpl.data.corpus import Corpus, Source
+from dpl.data.documents import Document, Key, Question
 from dpl.errors import DplError
 from dpl.formats import files, layouts, limits
 from dpl.formats.assembly import assemble, locate

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from dpl.corpus import Document
+from dpl.data.documents import Document
 from dpl.errors import DplError
 from dpl.formats import limits
 

@@ -7,11 +7,12 @@ import re
 import reprlib
 import unicodedata
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
+from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.formats import limits
 
@@ -87,21 +88,6 @@ def as_texts(value: Any, name: str) -> tuple[str, ...]:
 
 def as_id(value: Any, name: str = "id") -> str | None:
     return None if value is None else as_text(value, name).strip() or None
-
-
-def plain(value: Any) -> Any:
-    """A copy of a Python, NumPy or pandas value, made of JSON's types."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(name): plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [plain(item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(plain, value), key=str)
-    if isinstance(value, float) and math.isnan(value):
-        return None
-    return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
 def list_cell(value: Any) -> Any:

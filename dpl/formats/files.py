@@ -11,10 +11,11 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
+from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.formats import archives
 from dpl.formats.columns import Columns
-from dpl.formats.fields import at, plain, show
+from dpl.formats.fields import at, show
 from dpl.formats.parsing import File, Reject, guarded, parse, plain_records, records_of
 
 _UNREADABLE = (

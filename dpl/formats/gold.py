@@ -7,13 +7,15 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
-from dpl.corpus import Corpus, Document, Key, Question
+from dpl.data.corpus import Corpus
+from dpl.data.documents import Document, Key, Question
+from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.formats import files, label_studio
 from dpl.formats.assembly import locate
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check, find
-from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, plain, show, squeezed
+from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, show, squeezed
 from dpl.formats.parsing import File
 
 _YES = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dpl.corpus import Document
+from dpl.data.documents import Document
 from dpl.formats.assembly import locate
 from dpl.formats.fields import as_list, need
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from dpl.errors import DplError
-from dpl.formats import dream, hotpotqa, limits, multirc, native, quarel, race, squad, table, wiqa
+from dpl.formats import limits, native, table
 from dpl.formats.columns import Columns
+from dpl.formats.datasets import dream, hotpotqa, multirc, quarel, race, squad, wiqa
 from dpl.formats.drafts import Draft
 from dpl.formats.fields import show
 

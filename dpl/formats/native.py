@@ -1,14 +1,13 @@
-"""dpl's own layout, a document a record, and the form in which a run stores its documents."""
+"""dpl's own layout, a document a record."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from dpl.corpus import Document, Paragraph, Question, Sentence
 from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns, find
 from dpl.formats.drafts import Draft, QuestionDraft
-from dpl.formats.fields import as_id, as_list, need, plain
+from dpl.formats.fields import as_id, as_list, need
 from dpl.formats.metadata import meta
 
 _QUESTION_FIELDS = ("question", "question_id", "answer", "aliases", "options", "evidence")
@@ -41,61 +40,3 @@ def _question(record: Any, columns: Columns) -> QuestionDraft:
     found = {field: name for field, name in find(record, columns).items() if field in _QUESTION_FIELDS}
     values = {field: record[name] for field, name in found.items() if record[name] is not None}
     return parts.question(record, values, found)
-
-
-def to_record(document: Document) -> dict[str, Any]:
-    """Everything in a document, in JSON's types."""
-    return {
-        "id": document.id,
-        "text": document.text,
-        "sentences": [
-            [s.start, s.end, s.paragraph, plain(s.meta) if s.meta else {}] for s in document.sentences
-        ],
-        "paragraphs": [
-            {
-                "sentences": [p.sentences.start, p.sentences.stop],
-                "title": p.title,
-                "id": p.id,
-                "meta": plain(p.meta),
-            }
-            for p in document.paragraphs
-        ],
-        "questions": list(map(question_record, document.questions)),
-        "meta": plain(document.meta),
-    }
-
-
-def question_record(question: Question) -> dict[str, Any]:
-    return {
-        "id": question.id,
-        "text": question.text,
-        "answers": None if question.answers is None else list(question.answers),
-        "aliases": list(question.aliases),
-        "options": list(question.options),
-        "meta": plain(question.meta) if question.meta else {},
-    }
-
-
-def from_record(record: dict[str, Any]) -> Document:
-    """The document that `to_record` was given."""
-    text = record["text"]
-    return Document(
-        record["id"],
-        text,
-        tuple(Sentence(text[start:end], start, end, *rest) for start, end, *rest in record["sentences"]),
-        tuple(
-            Paragraph(range(*p["sentences"]), p["title"], p["id"], p["meta"]) for p in record["paragraphs"]
-        ),
-        tuple(
-            Question(
-                q["id"],
-                q["text"],
-                None if q["answers"] is None else tuple(q["answers"]),
-                tuple(q["aliases"]),
-                tuple(q["options"]),
-                q["meta"],
-            )
-            for q in record["questions"]
-        ),
-        record["meta"],
-    )

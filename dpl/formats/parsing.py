@@ -9,10 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.formats import archives, delimited
 from dpl.formats.columns import Columns
-from dpl.formats.fields import at, plain
+from dpl.formats.fields import at
 from dpl.formats.json_values import Scanner
 
 # Told of a record that cannot be read. If it returns, reading goes on with the next.

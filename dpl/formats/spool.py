@@ -5,8 +5,9 @@ from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
-from dpl.corpus import Document, Question
-from dpl.formats import native, temporary
+from dpl.data import stored_documents
+from dpl.data.documents import Document, Question
+from dpl.system import temporary
 
 IN_MEMORY = 8 * 2**20  # Bytes of JSON. A smaller corpus never touches the disk.
 
@@ -20,14 +21,14 @@ class Spool(Sequence[Document]):
         self._later_entries: dict[int, list[int]] = {}
 
     def add(self, document: Document) -> None:
-        self._entries.append(self._put(native.to_record(document)))
+        self._entries.append(self._put(stored_documents.to_record(document)))
 
     def add_questions(self, position: int, questions: Sequence[Question]) -> None:
-        entry = self._put(list(map(native.question_record, questions)))
+        entry = self._put(list(map(stored_documents.question_record, questions)))
         self._later_entries.setdefault(position, []).append(entry)
 
     def without_questions(self, position: int) -> Document:
-        return native.from_record(self._get(self._entries[position]) | {"questions": []})
+        return stored_documents.from_record(self._get(self._entries[position]) | {"questions": []})
 
     def finished(self) -> Sequence[Document]:
         return self if self._stored.on_disk else tuple(self)
@@ -58,7 +59,7 @@ class Spool(Sequence[Document]):
         record = self._get(self._entries[position])
         for entry in self._later_entries.get(position, ()):
             record["questions"] += self._get(entry)
-        return native.from_record(record)
+        return stored_documents.from_record(record)
 
     def _put(self, value: Any) -> int:
         self._stored.append(json.dumps(value, separators=(",", ":")).encode())

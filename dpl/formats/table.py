@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from dpl.errors import DplError
-from dpl.formats import parts, squad
+from dpl.formats import parts
 from dpl.formats.columns import Columns, find, missing
+from dpl.formats.datasets import squad
 from dpl.formats.delimited import Row
 from dpl.formats.drafts import Draft, Passage
 from dpl.formats.fields import MISSING, as_id, as_list, as_text, index_cell, list_cell, normal

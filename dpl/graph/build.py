@@ -9,15 +9,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dpl.batches import Batch
-from dpl.corpus import Gold, Key
+from dpl.data.documents import Gold, Key
 from dpl.errors import DplError
-from dpl.functions import Factor, failure
+from dpl.functions.batches import Batch
+from dpl.functions.decorators import Factor, failure
+from dpl.functions.instance import Instance, describe
+from dpl.functions.presets import Lineup
 from dpl.graph.inference import fit_multipliers
 from dpl.graph.model import Couplings, Graph
 from dpl.graph.subsets import subsets_up_to
-from dpl.instance import Instance, describe
-from dpl.presets import Lineup
 
 PARTNERS = 3  # How many other questions one is coupled to, at most.
 COUPLED_SETS = 48

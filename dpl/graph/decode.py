@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dpl.corpus import Key
+from dpl.data.documents import Key
+from dpl.data.labels import Label
 from dpl.graph.subsets import Subsets
-from dpl.labels import Label
 
 LEFT_OUT_PROBABILITY = 0.01  # The most that a sentence outside the candidates can get.
 

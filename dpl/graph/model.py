@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from dpl.corpus import Key
+from dpl.data.documents import Key
 from dpl.graph.subsets import Subsets
 
 IMPOSSIBLE = -1e30  # A log-score. Finite, so that 0 × it is 0.

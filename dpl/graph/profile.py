@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpl.instance import QuestionView
+from dpl.functions.instance import QuestionView
 
 NEARBY = 4  # In a long text some sentence always matches by chance; one close by seldom does.
 

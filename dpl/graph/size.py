@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import brentq
 
+from dpl.data.settings import LARGEST_EVIDENCE
 from dpl.graph.profile import Profile
-from dpl.settings import LARGEST_EVIDENCE
 
 # The second sentence's mean share is 0.08 to 0.10 on tuning corpora where one sentence is enough, and 0.28 to
 # 0.35 where people marked 2.3. With bare yes/no answers the latter falls to 0.17.

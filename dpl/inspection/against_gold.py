@@ -1,24 +1,22 @@
 """With gold at hand: how good each function is, and where the labels go most wrong."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dpl.corpus import Gold, Key
+from dpl.data.documents import Gold, Key
 from dpl.errors import DplError
-from dpl.evaluation import set_scores
 from dpl.formats.gold import read_gold
 from dpl.inspection import signals
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import answer_of, counted, one_line
+from dpl.runs.data import RunData
+from dpl.runs.evaluation import set_scores
 
-if TYPE_CHECKING:
-    from dpl.run import Run
 
-
-def function_scores(run: "Run", gold: Any) -> pd.DataFrame:
+def function_scores(run: RunData, gold: Any) -> pd.DataFrame:
     questions = [
         (run.raw_votes[key], signals.evidence_mask(evidence, len(run.raw_votes[key])))
         for key, evidence in _gold(run, gold).items()
@@ -48,7 +46,7 @@ class Errors(Result):
         wrong: How many of the `scored` questions differ from gold at all.
     """
 
-    def __init__(self, run: "Run", gold: Any, count: int) -> None:
+    def __init__(self, run: RunData, gold: Any, count: int) -> None:
         if count < 1:
             raise DplError(f"the number of errors to show must be 1 or more, not {count}.")
         self._run, truth, rows = run, _gold(run, gold), []
@@ -87,7 +85,7 @@ class Errors(Result):
             yield Table(["", "#", "p", "sentence"], rows, numeric={1, 2}, marked=marked)
 
 
-def _gold(run: "Run", source: Any) -> Gold:
+def _gold(run: RunData, source: Any) -> Gold:
     gold = run.corpus.gold if source is None else read_gold(source, run.corpus)
     if not gold:
         raise DplError(

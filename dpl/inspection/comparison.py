@@ -1,16 +1,13 @@
 """What changed from one run to another."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from dpl.corpus import Key
+from dpl.data.documents import Key
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import answer_of, counted, has_unique_ids, indices, one_line
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
 
 SMALLEST_MOVE = 0.01
 WEIGHTS_SHOWN, QUESTIONS_SHOWN = 20, 8
@@ -25,7 +22,7 @@ class Comparison(Result):
         compared: How many questions the two runs share, with the same wording and sentences.
     """
 
-    def __init__(self, before: "Run", after: "Run") -> None:
+    def __init__(self, before: RunData, after: RunData) -> None:
         self._after = after
         self._has_unique_ids = has_unique_ids(after.asked)
         documents = {d.id: [s.text for s in d.sentences] for d in before.corpus.documents}
@@ -71,7 +68,7 @@ class Comparison(Result):
             yield f"… and {len(self.questions) - QUESTIONS_SHOWN:,} more."
 
 
-def _weights(before: "Run", after: "Run") -> pd.DataFrame:
+def _weights(before: RunData, after: RunData) -> pd.DataFrame:
     old, new = (pd.Series(run.model.weights, dtype=float) for run in (before, after))
     table = pd.DataFrame({"change": "moved", "before": old, "after": new}).rename_axis("name")
     table.loc[table.before.isna(), "change"] = "added"
@@ -82,7 +79,7 @@ def _weights(before: "Run", after: "Run") -> pd.DataFrame:
     return table.sort_values("change", key=lambda change: change == "moved", kind="stable")
 
 
-def _questions(before: "Run", after: "Run", shared: list[Key]) -> pd.DataFrame:
+def _questions(before: RunData, after: RunData, shared: list[Key]) -> pd.DataFrame:
     rows = []
     for key in shared:
         old, new = before[key], after[key]

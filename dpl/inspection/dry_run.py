@@ -1,25 +1,23 @@
 """Try one labeling function against a run's labels, learning nothing."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dpl.batches import Batch, answered, batches, count_questions
-from dpl.corpus import Key
+from dpl.data.documents import Key
 from dpl.errors import DplError
-from dpl.functions import LabelingFunction
+from dpl.functions.batches import Batch, answered, batches, count_questions
+from dpl.functions.decorators import LabelingFunction
+from dpl.functions.presets import as_signal
+from dpl.functions.votes import Voter, call
 from dpl.inspection import signals
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import answer_of, counted, has_unique_ids, one_line, percent
 from dpl.models import Models
-from dpl.presets import as_signal
-from dpl.progress import track
-from dpl.votes import Voter, call
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
+from dpl.system.progress import track
 
 ALIKE = 0.5  # The correlation from which another function is worth a mention.
 CORRELATED_QUESTIONS = 2000
@@ -37,7 +35,7 @@ class DryRun(Result):
         agreeing, disagreeing: The rows of `votes` on each side, the surest labels first.
     """
 
-    def __init__(self, run: "Run", function: Any, examples: int) -> None:
+    def __init__(self, run: RunData, function: Any, examples: int) -> None:
         self._function = function = _labeling_function(function, run.settings.language)
         self._examples, self._scored = max(examples, 0), function.kind == "score"
         self._is_in_run = function.name in run.weight_records
@@ -122,7 +120,7 @@ def _labeling_function(item: Any, language: str) -> LabelingFunction:
     return function
 
 
-def _values(run: "Run", function: LabelingFunction) -> dict[Key, np.ndarray]:
+def _values(run: RunData, function: LabelingFunction) -> dict[Key, np.ndarray]:
     """[sentences, 1] for each question. The batches are those of `denoise`, which finds the votes cached."""
     models, voter, values = Models(run.settings), Voter([function], np.zeros(1)), {}
     for group in track(batches(answered(run.corpus.documents)), function.name, "questions", count_questions):
@@ -131,7 +129,7 @@ def _values(run: "Run", function: LabelingFunction) -> dict[Key, np.ndarray]:
     return values
 
 
-def _on_shortlists(run: "Run", function: LabelingFunction, batch: Batch) -> dict[Key, np.ndarray]:
+def _on_shortlists(run: RunData, function: LabelingFunction, batch: Batch) -> dict[Key, np.ndarray]:
     """The run's probabilities pick the sentences, so that no other function has to run."""
     values, instances = {}, []
     for question in batch.questions:
@@ -144,7 +142,7 @@ def _on_shortlists(run: "Run", function: LabelingFunction, batch: Batch) -> dict
     return values
 
 
-def _vote_table(run: "Run", values: dict[Key, np.ndarray], scored: bool) -> pd.DataFrame:
+def _vote_table(run: RunData, values: dict[Key, np.ndarray], scored: bool) -> pd.DataFrame:
     rows = []
     for key, raw in values.items():
         (document, question), label = run.asked[key], run[key]
@@ -158,7 +156,7 @@ def _vote_table(run: "Run", values: dict[Key, np.ndarray], scored: bool) -> pd.D
 
 
 def _closest(
-    run: "Run", function: LabelingFunction, values: dict[Key, np.ndarray]
+    run: RunData, function: LabelingFunction, values: dict[Key, np.ndarray]
 ) -> tuple[str, float] | None:
     keys = list(values)[:: len(values) // CORRELATED_QUESTIONS + 1]
     scored = np.append(signals.score_columns(run), function.kind == "score")

@@ -1,17 +1,14 @@
 """Why a question got its evidence."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from dpl.data.labels import Label
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import answer_of, counted, indices
-from dpl.labels import Label
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
 
 WHOLE_DOCUMENT = 20  # Sentences. Of a longer document, only the relevant parts are shown.
 RIVALS = 4
@@ -28,7 +25,7 @@ class Explanation(Result):
         votes: What each function returned for each evidence sentence.
     """
 
-    def __init__(self, run: "Run", label: Label) -> None:
+    def __init__(self, run: RunData, label: Label) -> None:
         self.label, self._records = label, run.weight_records
         self._document, self._question = run.asked[label.key]
         self._is_gold = list(label.key) in run.summary.gold

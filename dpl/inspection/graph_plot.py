@@ -1,7 +1,6 @@
 """A document's factor graph: a column of sentence variables for each question."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
@@ -9,19 +8,17 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Arc
 
-from dpl.corpus import Document, Key
+from dpl.data.documents import Document, Key
 from dpl.errors import DplError
 from dpl.inspection.figure import BLUE, GREY, ORANGE, Plot, literal
 from dpl.inspection.wording import one_line
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
 
 QUESTIONS_SHOWN, SENTENCES_SHOWN = 12, 40
 FACTOR_ROW = -1.4
 
 
-def plot_graph(run: "Run", document_id: str, questions: Iterable[str] | None) -> Figure:
+def plot_graph(run: RunData, document_id: str, questions: Iterable[str] | None) -> Figure:
     document, keys = _chosen(run, document_id, questions)
     likeliest = sorted(
         (i not in run[key].evidence, -run[key].probabilities[i], i)
@@ -80,7 +77,7 @@ def plot_graph(run: "Run", document_id: str, questions: Iterable[str] | None) ->
     )
 
 
-def _chosen(run: "Run", document_id: str, questions: Iterable[str] | None) -> tuple[Document, list[Key]]:
+def _chosen(run: RunData, document_id: str, questions: Iterable[str] | None) -> tuple[Document, list[Key]]:
     keys = [key for key in run.candidates if key.document_id == document_id]
     if not keys:
         raise DplError(

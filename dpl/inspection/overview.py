@@ -3,20 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from dpl.inspection import signals
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import counted, percent
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
 
 WEIGHTS_SHOWN = 12
 
 
 class Overview(Result):
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: RunData) -> None:
         self._run = run
 
     def figures(self) -> dict[str, str]:

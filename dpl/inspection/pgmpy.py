@@ -4,9 +4,8 @@ Each question has a variable `"<question>"` whose states are its possible sets, 
 variable `"<question>/<sentence>"` tied to it. Functions act on the binary variables, and factors on the sets.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,20 +13,10 @@ from torch import Tensor
 
 from dpl.errors import DplError
 from dpl.graph.model import Graph
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.stages.labelling import Labeller
 
 
-def document_network(run: "Run", document_id: str, extra: Iterable[Any]) -> Any:
-    from dpl.pipeline import labeller_for
-
-    documents = tuple(
-        d for d in run.corpus.documents if d.id == document_id and any(q.answers for q in d.questions)
-    )
-    if not documents:
-        raise DplError(f"the run has no document {document_id!r} with an answered question.")
-    labeller = labeller_for(run, replace(run.corpus, documents=documents, order=()), extra)
+def document_network(labeller: Labeller) -> Any:
     graph = labeller.graph(next(labeller.survey.batches("Graph")))
     return network(
         graph, labeller.weights, labeller.multipliers, [labeller.unsupported(key) for key in graph.keys]

@@ -1,7 +1,5 @@
 """Plots of a run's weights and functions."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
@@ -11,9 +9,7 @@ from scipy.cluster import hierarchy
 from dpl.errors import DplError
 from dpl.inspection import signals
 from dpl.inspection.figure import BLUE, GREY, ORANGE, Plot, literal
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
 
 STATUS_COLOURS = {
     "learned": BLUE,
@@ -24,7 +20,7 @@ STATUS_COLOURS = {
 }
 
 
-def plot_weights(run: "Run", count: int) -> Figure:
+def plot_weights(run: RunData, count: int) -> Figure:
     names = signals.leading(run, run.weight_records, _checked(count))
     table = run.weights.loc[names].assign(row=range(len(names)))
     figure = Plot(8, 1.7 + 0.23 * max(len(names), 3))
@@ -50,7 +46,7 @@ def plot_weights(run: "Run", count: int) -> Figure:
     return figure.finish(_left_out(run, list(run.weight_records), names, "The most influential come first."))
 
 
-def plot_rounds(run: "Run", count: int) -> Figure:
+def plot_rounds(run: RunData, count: int) -> Figure:
     rounds, idle = run.summary.rounds, signals.idle(run)
     paths = {
         name: [record["prior"], *(r.weights[name] for r in rounds)]
@@ -81,7 +77,7 @@ def plot_rounds(run: "Run", count: int) -> Figure:
     return figure.finish("The weights that moved most are named." if named else "No weight left its prior.")
 
 
-def plot_correlation(run: "Run", count: int) -> Figure:
+def plot_correlation(run: RunData, count: int) -> Figure:
     functions = list(run.function_kinds)
     names = signals.leading(run, functions, _checked(count))
     columns = [functions.index(name) for name in names]
@@ -109,7 +105,7 @@ def plot_correlation(run: "Run", count: int) -> Figure:
     return figure.finish(_left_out(run, functions, names, "Similar functions are neighbours."))
 
 
-def _left_out(run: "Run", names: list[str], shown: list[str], note: str) -> str:
+def _left_out(run: RunData, names: list[str], shown: list[str], note: str) -> str:
     idle = len(set(signals.idle(run)) & set(names))
     counts = {"idle on this corpus": idle, "less influential": len(names) - len(shown) - idle}
     reasons = ", ".join(f"{count} {reason}" for reason, count in counts.items() if count)

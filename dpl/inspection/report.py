@@ -6,26 +6,24 @@ import json
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from dpl.atomic import new_file
-from dpl.cache import digest
 from dpl.errors import DplError
 from dpl.export import protect_inputs
 from dpl.inspection import signals
 from dpl.inspection.display import templates
 from dpl.inspection.overview import Overview
 from dpl.inspection.wording import percent
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.runs.data import RunData
+from dpl.system.cache import digest
+from dpl.system.safe_writing import new_file
 
 SHARES_SHOWN = 6
 
 
-def write_report(run: "Run", path: str | PathLike[str] | None) -> Path:
+def write_report(run: RunData, path: str | PathLike[str] | None) -> Path:
     if path is None:
         if run.folder is None:
             raise DplError('the run has no folder yet. Save it first, or name a file: report("report.html").')
@@ -62,7 +60,7 @@ def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _weights(run: "Run") -> dict[str, Any]:
+def _weights(run: RunData) -> dict[str, Any]:
     records, influence, idle = run.weight_records, signals.influence(run), signals.idle(run)
     names = sorted((name for name in records if name not in idle), key=lambda name: -influence[name])
     ends = [0.0, *(records[name][end] for name in names for end in ("prior", "weight"))]
@@ -76,7 +74,7 @@ def _weights(run: "Run") -> dict[str, Any]:
     return {"weights": rows, "idle": idle, "place": place}
 
 
-def _questions(run: "Run") -> dict[str, Any]:
+def _questions(run: RunData) -> dict[str, Any]:
     """Rows are lists and documents are stored once, to keep a large run small. report.js names the fields."""
     documents = [
         [

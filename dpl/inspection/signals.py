@@ -1,29 +1,26 @@
 """Measures of a run's functions and factors, from its stored votes and shares."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dpl.votes import standardise
-
-if TYPE_CHECKING:
-    from dpl.run import Run
+from dpl.functions.votes import standardise
+from dpl.runs.data import RunData
 
 NEGLIGIBLE_SHARE = 1e-4
 
 
-def score_columns(run: "Run") -> np.ndarray:
+def score_columns(run: RunData) -> np.ndarray:
     return np.array([kind == "score" for kind in run.function_kinds.values()], bool)
 
 
-def influence(run: "Run") -> dict[str, float]:
+def influence(run: RunData) -> dict[str, float]:
     """The mean size of each share. Weights cannot be compared as they are, since features differ in scale."""
     sizes = np.abs(np.stack(list(run.shares.values()))).mean(0)
     return dict(zip(run.weight_records, sizes.tolist(), strict=True))
 
 
-def idle(run: "Run") -> list[str]:
+def idle(run: RunData) -> list[str]:
     """Functions that never tell a question's sentences apart, and factors that never have a share."""
     largest = np.abs(np.stack(list(run.shares.values()))).max(0)
     active = dict(zip(run.weight_records, largest > NEGLIGIBLE_SHARE, strict=True))
@@ -34,7 +31,7 @@ def idle(run: "Run") -> list[str]:
     return [name for name in active if not active[name]]
 
 
-def leading(run: "Run", names: Iterable[str], count: int) -> list[str]:
+def leading(run: RunData, names: Iterable[str], count: int) -> list[str]:
     """The most influential that are not idle. Up to half of the places are kept for the user's own."""
     sizes, silent = influence(run), set(idle(run))
     ranked = sorted((name for name in names if name not in silent), key=lambda name: -sizes[name])

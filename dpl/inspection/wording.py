@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from dpl.corpus import Key, Question
+from dpl.data.documents import Key, Question
 
 # Control characters, those that reverse the direction of what follows, and halves of characters.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from dpl.learning.credit import Credit
+from dpl.functions.presets import Lineup
+from dpl.learning.agreement import Credit
 from dpl.learning.rows import Rows
-from dpl.presets import Lineup
 
 Status = Literal["learned", "prior", "inverted", "redundant", "rare"]
 

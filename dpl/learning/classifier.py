@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dpl.batches import Batch
-from dpl.corpus import Key
+from dpl.data.documents import Key
+from dpl.functions.batches import Batch
+from dpl.functions.votes import standardise
 from dpl.graph.build import candidate_instances
 from dpl.graph.model import Graph
 from dpl.learning.networks import NETWORKS, Network
 from dpl.models import Models
-from dpl.votes import standardise
 
 FOLDS = 4
 

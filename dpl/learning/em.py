@@ -7,17 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dpl.corpus import Gold
+from dpl.data.documents import Gold
+from dpl.data.fitted import Round
+from dpl.functions.presets import Lineup
 from dpl.graph.inference import Posterior, fit_multipliers, infer
 from dpl.graph.model import Graph
+from dpl.learning.agreement import INDEPENDENT, Credit, credit, dependence, plain_agreement, possible_bias
 from dpl.learning.beliefs import VAGUEST, Belief, Estimate, form_beliefs
 from dpl.learning.classifier import CrossFitted
-from dpl.learning.credit import INDEPENDENT, Credit, credit, dependence, plain_agreement, possible_bias
 from dpl.learning.rows import Rows, candidate_rows, set_rows
 from dpl.learning.supervised import gold_targets, log_likelihood, maximise
-from dpl.presets import Lineup
-from dpl.progress import track
-from dpl.records import Round
+from dpl.system.progress import track
 
 TOLERANCE = 0.01  # In sentences: how much of an average question's evidence may still move in a round.
 

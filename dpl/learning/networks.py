@@ -11,9 +11,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from dpl.instance import Instance
+from dpl.functions.instance import Instance
 from dpl.models import Models, device, hub
-from dpl.progress import track
+from dpl.system.progress import track
 
 Candidates = Sequence[Instance]  # One question's, the most promising first.
 

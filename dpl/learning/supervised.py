@@ -7,7 +7,7 @@ import torch
 from scipy.optimize import minimize
 from torch import Tensor
 
-from dpl.corpus import Gold
+from dpl.data.documents import Gold
 from dpl.graph.model import Graph
 
 

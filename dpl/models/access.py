@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dpl import cache, conceptnet
+from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.models import device, hub, knowledge, vectors
-from dpl.models.classifier import Classifier
+from dpl.models import conceptnet, device, hub, knowledge, vectors
 from dpl.models.entities import Entity, Tagger, entity
 from dpl.models.reader import Reader, Reading
-from dpl.settings import Settings
+from dpl.models.text_classifier import Classifier
+from dpl.system import cache
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dpl.models.networks import Network
+from dpl.models.transformer import Network
 
 # The labels of CoNLL, OntoNotes and spaCy's other pipelines. Any other becomes OTHER.
 _KINDS = {

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dpl.cache import digest
 from dpl.errors import DplError
+from dpl.system.cache import digest
 
 
 def revision(name: str) -> str:

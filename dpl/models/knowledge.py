@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dpl import conceptnet
+from dpl.models import conceptnet
 
 
 def related(words: Sequence[str]) -> list[list[tuple[str, str]]]:

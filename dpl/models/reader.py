@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from dpl.models.networks import Network
+from dpl.models.transformer import Network
 
 LONGEST_ANSWER = 30
 LONGEST_QUESTION = 128

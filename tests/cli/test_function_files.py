@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from dpl.cli.function_files import loaded
-from dpl.instance import Instance
+from dpl.functions.files import loaded
+from dpl.functions.instance import Instance
 
 FAST = "denoise small.jsonl --preset fast --out out"
 USES_HELPER = """

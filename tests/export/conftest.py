@@ -1,7 +1,7 @@
 import pytest
 
+from dpl.data.labels import Label
 from dpl.formats import load
-from dpl.labels import Label
 
 MILL = ["Zoë built the mill.", "", "The mill was built of stone.", "Zoë also built a barn."]
 RIVER = ["=1+1 is carved on the mill.", "Who built the mill is a common question."]

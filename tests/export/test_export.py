@@ -8,11 +8,11 @@ import datasets
 import pandas as pd
 import pytest
 
+from dpl.data.labels import Label
 from dpl.errors import DplError
 from dpl.export import FORMATS, export, to_dataset
 from dpl.formats import load
 from dpl.formats.gold import read_gold
-from dpl.labels import Label
 
 
 def lines(path):

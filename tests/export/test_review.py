@@ -3,12 +3,12 @@ import json
 import pandas as pd
 import pytest
 
+from dpl.data.labels import Label
 from dpl.errors import DplError
-from dpl.evaluation import evaluate
 from dpl.export.review import write_review
 from dpl.formats import load
 from dpl.formats.gold import read_gold
-from dpl.labels import Label
+from dpl.runs.evaluation import evaluate
 
 
 def test_a_corrected_sheet_survives_a_spreadsheet(corpus, labels, tmp_path):

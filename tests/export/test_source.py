@@ -4,10 +4,10 @@ import zipfile
 import pandas as pd
 import pytest
 
+from dpl.data.labels import Label
 from dpl.errors import DplError
 from dpl.export import export
 from dpl.formats import load
-from dpl.labels import Label
 
 SENTENCES = ["Zoë built it.", "It burned."]
 TEXT = " ".join(SENTENCES)

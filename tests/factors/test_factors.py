@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import dpl
-from dpl.batches import Batch
+from dpl.data.settings import Settings
+from dpl.functions.batches import Batch
+from dpl.functions.presets import catalogue
 from dpl.models import Models
-from dpl.presets import catalogue
-from dpl.settings import Settings
 
 TEXT = {
     "sentences": ["Mara built the mill.", "A storm hit Oslo.", *["Nothing happened."] * 8, "The mill burned."]

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dpl.data.stored_documents import from_record, to_record
 from dpl.errors import DplError
 from dpl.formats import load
-from dpl.formats.native import from_record, to_record
 
 SENTENCES = ["Zoë built the mill.", "It burned in 1850.", "Nobody rebuilt it."]
 TEXT = " ".join(SENTENCES)
@@ -261,7 +261,7 @@ def test_given_sentences_are_kept_and_documents_survive_storage(paragraphs, text
 
 def test_reading_and_writing_import_nothing_heavy():
     code = (
-        f"import sys, dpl.evaluation, dpl.export.review, dpl.formats; dpl.formats.load({native()!a});"
+        f"import sys, dpl.runs.evaluation, dpl.export.review, dpl.formats; dpl.formats.load({native()!a});"
         "print(*{'torch', 'spacy', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

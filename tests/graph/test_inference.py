@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from dpl.corpus import Key
+from dpl.data.documents import Key
 from dpl.graph.decode import best_sets
 from dpl.graph.inference import fit_multipliers, infer
 from dpl.graph.model import Couplings, Graph

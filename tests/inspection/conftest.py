@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import dpl
-from dpl.presets import presets
+from dpl.functions.presets import presets
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><!-- [/bold] $\\oops{$ \x1b[2J'
 

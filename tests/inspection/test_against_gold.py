@@ -1,7 +1,7 @@
 import pytest
 
 import dpl
-from dpl.evaluation import set_scores
+from dpl.runs.evaluation import set_scores
 
 
 def test_precision_and_recall_on_a_case_small_enough_to_count():

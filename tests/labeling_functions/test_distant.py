@@ -5,9 +5,9 @@ import pytest
 from dpl_labeling_functions.distant import distant_supervision, maximum_coverage
 
 import dpl
-from dpl.batches import Batch
+from dpl.data.settings import Settings
+from dpl.functions.batches import Batch
 from dpl.models import Models
-from dpl.settings import Settings
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -4,9 +4,9 @@ from dpl_labeling_functions import paper_rules as rules
 
 import dpl
 from dpl import ABSTAIN, EVIDENCE, NOT_EVIDENCE
-from dpl.batches import Batch
+from dpl.data.settings import Settings
+from dpl.functions.batches import Batch
 from dpl.models import Models
-from dpl.settings import Settings
 
 
 def instances(sentences, question, answer):

@@ -4,10 +4,10 @@ from dpl_labeling_functions import reading
 from dpl_labeling_functions.statements import statement
 
 import dpl
-from dpl.batches import Batch
+from dpl.data.settings import Settings
+from dpl.functions.batches import Batch
+from dpl.functions.votes import call
 from dpl.models import Models
-from dpl.settings import Settings
-from dpl.votes import call
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@ import pytest
 import torch
 
 import dpl
+from dpl.data.settings import Settings
 from dpl.learning.classifier import Example, new_classifier
 from dpl.models import Models
-from dpl.settings import Settings
 
 
 def refitted(marginals):

@@ -7,8 +7,8 @@ import pytest
 import spacy
 
 from dpl import DplError
+from dpl.data.settings import Settings
 from dpl.models import Entity, Models, Reading, hub
-from dpl.settings import Settings
 
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"

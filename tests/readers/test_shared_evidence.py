@@ -4,7 +4,7 @@ from dpl_factors.questions import limited_overlap
 from dpl_readers import augment
 
 import dpl
-from dpl.presets import presets
+from dpl.functions.presets import presets
 
 SENTENCES = ["Rain makes grass grow.", "Rain makes the grass grow.", "Goats sleep.", "Barns are red."]
 

@@ -6,7 +6,7 @@ from dpl_readers import augment, train_reader
 from dpl_readers.reader.evidence import choose_sentences
 
 import dpl
-from dpl.learning import extractor
+from dpl.stages import extracting
 
 TOWERS = {
     "paragraphs": [
@@ -32,7 +32,9 @@ def test_nothing_derived_from_the_answer_reaches_the_reader(span_reader, colours
     blank = with_questions(corpus, lambda q: replace(q, answers=None))
     records = span_reader.answer(corpus, joint=joint)
     assert records == span_reader.answer(misleading, joint=joint) == span_reader.answer(blank, joint=joint)
-    span_reader.run.extractor  # noqa: B018 (It is trained from the labels, which are then taken away.)
+    span_reader.run.extract(
+        "A text.", "What?"
+    )  # The extractor is trained from the labels, which are then taken away.
     forgetful = replace(span_reader.run, labels=[], corpus=blank, raw_votes={})
     assert records == span_reader.answer(corpus, joint=joint, evidence=forgetful)
 
@@ -49,7 +51,7 @@ def test_training_evidence_comes_from_extractors_that_never_saw_the_document(
     tiny, colours, colour_run, monkeypatch
 ):
     taught, served = {}, []
-    train, extract = extractor.train_extractor, extractor.Extractor.extract
+    train, extract = extracting.train_extractor, extracting.Extractor.extract
 
     def watched_training(corpus, labels, *rest):
         trained = train(corpus, labels, *rest)
@@ -60,8 +62,8 @@ def test_training_evidence_comes_from_extractors_that_never_saw_the_document(
         served.extend((document.id, taught[id(self)][1]) for document in corpus.documents)
         return extract(self, corpus, *rest)
 
-    monkeypatch.setattr(extractor, "train_extractor", watched_training)
-    monkeypatch.setattr(extractor.Extractor, "extract", watched_extraction)
+    monkeypatch.setattr(extracting, "train_extractor", watched_training)
+    monkeypatch.setattr(extracting.Extractor, "extract", watched_extraction)
     train_reader(colours(), evidence=colour_run, head="span", epochs=1, **tiny)
     assert len(served) == 24 and not any(document in seen for document, seen in served)
 

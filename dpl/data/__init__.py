@@ -1,0 +1,1 @@
+"""Plain values: documents, labels, settings and what a run fitted."""

@@ -1,0 +1,61 @@
+"""Documents, with their sentences, paragraphs and questions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Key(NamedTuple):
+    """Names one question in a corpus."""
+
+    document_id: str
+    question_id: str
+
+
+# Sentence indices, 0-based over the whole document. Empty means "no evidence"; an absent key, unlabelled.
+Gold = Mapping[Key, tuple[int, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`text` is always `document.text[start:end]`."""
+
+    text: str
+    start: int
+    end: int
+    paragraph: int = 0
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """One source or section of a document. Sentence order means nothing across paragraphs."""
+
+    sentences: range
+    title: str = ""
+    id: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """`answers` are parts that all need support: `()` when the answer is empty, `None` when not given."""
+
+    id: str
+    text: str
+    answers: tuple[str, ...] | None
+    aliases: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text, cut into sentences and at least one paragraph, with the questions asked about it."""
+
+    id: str
+    text: str
+    sentences: tuple[Sentence, ...]
+    paragraphs: tuple[Paragraph, ...]
+    questions: tuple[Question, ...]
+    meta: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Labeling functions and factors: writing them, choosing them and asking them."""

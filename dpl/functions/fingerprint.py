@@ -1,0 +1,218 @@
+"""Identify a function by its code and everything that it refers to, so that no stale vote is served."""
+
+import dis
+import functools
+import hashlib
+import importlib.util
+import os
+import pickle
+import re
+import site
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator
+from enum import Enum
+from importlib import resources
+from pathlib import Path
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from dpl.functions.decorators import Signal
+from dpl.system.cache import digest
+
+_IMMUTABLE_TYPE = 1 << 8  # CPython's flag on types written in C.
+_ENGINE = Path(str(resources.files("dpl")))
+# Code under these folders is installed. Any other is the user's own.
+LIBRARIES = tuple(
+    f"{folder}{os.sep}"
+    for folder in (_ENGINE, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+)
+
+
+def fingerprint(function: object) -> str | None:
+    """None when the function holds something whose state cannot be read: its votes are then not cached."""
+    try:
+        walk = _Walk()
+        return digest(sys.version, engine_digest(), walk.describe(function), list(walk.describe_modules()))
+    except Exception:  # Pickling a stranger's object can raise anything.
+        return None
+
+
+class _Walk:
+    def __init__(self) -> None:
+        # Holds the objects too, so that no id is reused during the walk.
+        self._seen: dict[int, tuple[int, object]] = {}
+        self._modules: list[ModuleType] = []
+        self._mentioned: set[str] = set()
+
+    def describe(self, value: Any) -> object:
+        if value is None or type(value) in (bool, int, float, complex, str, bytes, range):
+            if type(value) is str:
+                self._mentioned.add(value)  # It may be given to getattr.
+            return value
+        if isinstance(value, re.Pattern):
+            return "pattern", value.pattern, value.flags
+        if type(value) in (set, frozenset):
+            return "set", sorted(ascii(self.describe(item)) for item in value)
+        if type(value) is tuple:
+            return tuple(map(self.describe, value))
+        if id(value) in self._seen:
+            return "seen", self._seen[id(value)][0]
+        self._seen[id(value)] = len(self._seen), value
+        return self._describe_object(value)
+
+    def describe_modules(self) -> Iterator[object]:
+        """Of the user's modules, the attributes that any code met so far names. Other edits do not matter."""
+        done: set[tuple[int, str]] = set()
+        while new := sorted(
+            {(i, name) for i, m in enumerate(self._modules) for name in self._mentioned & vars(m).keys()}
+            - done
+        ):
+            done.update(new)
+            yield [(i, name, self.describe(vars(self._modules[i])[name])) for i, name in new]
+
+    def _describe_object(self, value: Any) -> object:
+        if type(value) is list:
+            return list(map(self.describe, value))
+        if type(value) is dict:
+            return "dict", list(map(self.describe, value.items()))
+        if isinstance(value, Enum):
+            return self.describe((type(value), value.name, value.value))
+        if isinstance(value, Signal):
+            return self.describe(value.function)
+        if isinstance(value, CodeType):
+            shape = value.co_argcount, value.co_kwonlyargcount, value.co_varnames, value.co_exceptiontable
+            return value.co_code, shape, self.describe((value.co_names, value.co_consts))
+        if isinstance(value, FunctionType):
+            return self._describe_function(value)
+        if isinstance(value, MethodType):
+            return self.describe((value.__func__, value.__self__))
+        if isinstance(value, functools.partial | functools.cached_property):
+            return self.describe((value.func, getattr(value, "args", ()), getattr(value, "keywords", ())))
+        if isinstance(value, property):
+            return self.describe(value.fget)
+        if isinstance(value, ModuleType):
+            if version := _library_version(vars(value)):
+                return version
+            self._modules.append(value)
+            return "module", len(self._modules)
+        if isinstance(value, type):
+            if version := _home_version(value):
+                return value.__qualname__, version
+            members = {
+                n: m for n, m in vars(value).items() if callable(m) or not n.startswith(("__", "_abc"))
+            }
+            return self.describe((members, value.__bases__))
+        if (essence := _essence(value)) is not None:
+            return self.describe(essence)
+        return self._describe_state(value)
+
+    def _describe_function(self, function: FunctionType) -> object:
+        closure = tuple(cell.cell_contents for cell in function.__closure__ or ())
+        if version := _library_version(function.__globals__):
+            return function.__code__.co_qualname, version, self.describe(closure)
+        steps = list(_instructions(function.__code__))
+        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        used = {name: function.__globals__[name] for name in sorted(names & function.__globals__.keys())}
+        imported = list(_imports(steps, function.__globals__.get("__package__")))
+        defaults = function.__defaults__, function.__kwdefaults__
+        return self.describe((function.__code__, defaults, vars(function), closure, used, imported))
+
+    def _describe_state(self, value: Any) -> object:
+        """Pickle reads any object's state, and hands back the code that it meets on the way."""
+        walk, hashed = self, hashlib.blake2b()
+
+        class Sink:
+            write = hashed.update
+
+        class Reader(pickle.Pickler):
+            def persistent_id(self, item: Any) -> str | None:
+                if type(item) is str:
+                    return item  # Pickle would tell equal strings apart by whether they are one object.
+                is_code = isinstance(item, FunctionType | type | ModuleType | Signal)
+                if is_code or type(item) in (set, frozenset) or _known_as(item):
+                    return digest(walk.describe(item))
+                return None
+
+        Reader(Sink()).dump(value)
+        return hashed.hexdigest()
+
+
+def _pipeline(nlp: Any) -> object:
+    components = [
+        pipe for _, pipe in nlp.pipeline if isinstance(pipe, FunctionType) or not _home_version(type(pipe))
+    ]
+    return nlp.vocab, nlp.pipe_names, components, hashlib.blake2b(nlp.to_bytes(exclude=["vocab"])).digest()
+
+
+# What matters of objects that change as they are used, or that pickle their address.
+_ESSENCES: dict[str, Callable[[Any], object]] = {
+    "snorkel.BaseMapper": lambda mapper: (type(mapper), {**vars(mapper), "_cache": None}),
+    "spacy.Language": _pipeline,
+    "spacy.Vocab": lambda vocab: (vocab.lang, vocab.vectors.name, vocab.vectors.data),
+    "torch.Tensor": lambda tensor: (str(tensor.dtype), tensor.detach().cpu().double().numpy()),
+}
+
+
+def _essence(value: Any) -> object:
+    if known := _known_as(value):
+        return _ESSENCES[min(known)](value)
+    if hasattr(value, "__wrapped__"):
+        return value.__wrapped__ if _home_version(type(value)) else (type(value), vars(value))
+    return None
+
+
+def _known_as(value: object) -> frozenset[str]:
+    kind: Any = type(value)
+    return _ancestry(kind).intersection(_ESSENCES)
+
+
+@functools.lru_cache(maxsize=1024)
+def _ancestry(kind: type) -> frozenset[str]:
+    return frozenset(f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in kind.__mro__)
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _imports(steps: list[dis.Instruction], package: str | None) -> Iterator[object]:
+    """What a function imports in its body, which may not have run yet. Libraries are left unimported."""
+    for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            name = importlib.util.resolve_name("." * level.argval + step.argval, package)
+            top = name.partition(".")[0]
+            try:
+                spec = importlib.util.find_spec(top)
+            except ValueError:  # A module made by hand has no spec.
+                spec = None
+            if spec and (version := _library_version({"__file__": spec.origin, "__name__": top})):
+                yield version
+            elif spec or top in sys.modules:
+                yield __import__(name, fromlist=members.argval or ())
+
+
+def _library_version(namespace: dict[str, Any]) -> tuple[str, int] | None:
+    """For installed code, its file's date stands for its content. None for the user's own."""
+    name, path = namespace.get("__name__", ""), namespace.get("__file__")
+    if path in (None, "built-in", "frozen"):
+        return (name, 0) if name.partition(".")[0] in sys.stdlib_module_names else None
+    return (
+        (name, Path(path).stat().st_mtime_ns) if name != "__main__" and path.startswith(LIBRARIES) else None
+    )
+
+
+def _home_version(kind: type) -> tuple[str, int] | None:
+    home = getattr(sys.modules.get(kind.__module__), "__dict__", {})
+    # A user's file may be loaded under a library's name.
+    belongs = kind.__flags__ & _IMMUTABLE_TYPE or kind.__qualname__.partition(".")[0] in home
+    return _library_version(home) if belongs else None
+
+
+@functools.cache
+def engine_digest() -> str:
+    """Votes also depend on the code behind `Instance`, wherever in the engine that lies."""
+    return digest(*(file.read_bytes() for file in sorted(_ENGINE.rglob("*.py"))))

@@ -1,0 +1,1 @@
+"""The machine: the cache, safe writing, lists on disk and progress bars."""
