@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from dpl_readers import train_reader
-from dpl_readers.reader.evidence import choose_sentences
+from dpl_readers.model.evidence import choose_sentences
 
 import dpl
 from benchmarks.reader_runs import Ratio, cached, difference, level, sample

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dpl_readers import augment, consistency, train_reader
-from dpl_readers.reader.recipes import RECIPES
+from dpl_readers.model.recipes import RECIPES
 
 import dpl
 from benchmarks.reader_runs import Ratio, cached, difference, level, only, sample

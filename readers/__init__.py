@@ -9,8 +9,8 @@ from .augmentation.suggestions import suggest_pairs
 from .scoring import Consistency, consistency
 
 if TYPE_CHECKING:
-    from .reader.answering import Reader, load_reader
-    from .reader.train import train_reader
+    from .model.answering import Reader, load_reader
+    from .model.train import train_reader
 
 __all__ = [
     "Consistency",
@@ -33,5 +33,5 @@ def __dir__() -> list[str]:
 
 def __getattr__(name: str) -> Any:
     if name in _LAZY:
-        return getattr(import_module(f".reader.{_LAZY[name]}", __name__), name)
+        return getattr(import_module(f".model.{_LAZY[name]}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,6 +11,7 @@ from dpl.cli import cache, conceptnet, demo, inspecting, labelling, results
 from dpl.cli.hardware import with_ray_address
 from dpl.cli.terminal import complain, quiet_libraries, say
 from dpl.errors import DplError
+from dpl.system import distribution
 
 app = typer.Typer(
     add_completion=False,
@@ -45,7 +46,7 @@ for name, command in _COMMANDS.items():
 
 def _show_version(asked: bool) -> None:
     if asked:
-        say(f"dpl {metadata.version('dpl')}")
+        say(f"dpl {distribution.version()}")
         raise typer.Exit
 
 

@@ -16,6 +16,13 @@ class Key(NamedTuple):
 Gold = Mapping[Key, tuple[int, ...]]
 
 
+class Marked(tuple[int, ...]):
+    """One question's gold evidence, with what else is known of it. A plain tuple has neither of these."""
+
+    unseen: frozenset[int] = frozenset()  # Sentences that its labeller was never shown: neither yes nor no.
+    alternatives: tuple[tuple[int, ...], ...] = ()  # Sets that each suffice. The evidence is their union.
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
     """`text` is always `document.text[start:end]`."""

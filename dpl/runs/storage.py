@@ -7,7 +7,6 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from importlib import metadata
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +20,7 @@ from dpl.errors import DplError
 from dpl.formats.spool import Spool
 from dpl.runs.data import RunData
 from dpl.runs.stored_votes import read_votes, write_votes
+from dpl.system import distribution
 from dpl.system.safe_writing import new_folder, recover
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
     check_destination(folder.expanduser(), overwrite)
     header = {
         "format_version": FORMAT_VERSION,
-        "dpl_version": metadata.version("dpl"),
+        "dpl_version": distribution.version(),
         "settings": asdict(run.settings),
         "sources": [asdict(source) for source in run.corpus.sources],
         "columns": dict(run.corpus.columns),

@@ -14,7 +14,7 @@ from dpl.errors import DplError
 from dpl.functions.decorators import Signal
 from dpl.models import device
 from dpl.stages import worker_code
-from dpl.system import cache
+from dpl.system import cache, distribution
 
 RETRIES = 5  # For a batch whose worker dies.
 BATCHES_PER_CORE = 3  # In flight. Results are taken in order, so a slow batch must not idle the others.
@@ -82,7 +82,7 @@ def connected(address: bool | str, signals: Iterable[Signal]) -> Iterator[Cluste
         yield None
         return
     if find_spec("ray") is None:
-        raise DplError("Ray is not installed. Get it with: pip install 'dpl[ray]'")
+        raise DplError(f"Ray is not installed. {distribution.how_to_install('ray')}")
     import ray
 
     for signal in signals:

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from dpl.functions.fingerprint import engine_digest
 from dpl.functions.votes import content_digest
 from dpl.models import Models, cached_work
 from dpl.stages.cluster import Cluster
-from dpl.system import cache
+from dpl.system import cache, distribution
 from dpl.system.progress import counting
 
 # Word analyses take kilobytes a sentence. Those of a small corpus are kept for the later passes.
@@ -75,7 +74,7 @@ class Passes:
     def _submitter(self, work: Work) -> Callable[..., Callable[[], Outcome]]:
         """A function that starts on one batch, and returns a function that waits for the outcome."""
         if self._cluster is not None:
-            return self._cluster.submitter(_Elsewhere(work, self._settings, metadata.version("dpl")))
+            return self._cluster.submitter(_Elsewhere(work, self._settings, distribution.version()))
         return lambda documents, *arrays: (
             lambda: (self._models.revisions, work(self.batch(documents, keep=True), *arrays))
         )
@@ -115,7 +114,7 @@ class _Elsewhere:
 
     @seldom_collecting()
     def __call__(self, documents: Sequence[Document], *arrays: Any) -> Outcome:
-        if (version := metadata.version("dpl")) != self.version:
+        if (version := distribution.version()) != self.version:
             raise DplError(f"a Ray worker has dpl {version}. Install {self.version} on every node.")
         gc.collect(1)
         models = Models(self.settings)

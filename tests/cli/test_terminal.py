@@ -21,7 +21,7 @@ def test_help_cuts_no_description_short(dpl):
 
 
 def test_version(dpl):
-    assert dpl.ok("--version") == f"dpl {metadata.version('dpl')}\n"
+    assert dpl.ok("--version") == f"dpl {metadata.version('dpl-evidence')}\n"
 
 
 @pytest.mark.parametrize(

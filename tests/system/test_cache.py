@@ -56,7 +56,8 @@ def test_a_damaged_database_is_made_anew(database, damage):
 
 
 def test_processes_and_threads_share_a_new_cache():
-    code = "import sys; from dpl.system import cache\nfor n in range(300): cache.write([(sys.argv[1] + str(n), b'v')])"
+    code = "import sys; from dpl.system import cache\n"
+    code += "for n in range(300): cache.write([(sys.argv[1] + str(n), b'v')])"
     others = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "ab"]
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda n: cache.write([(f"c{n}", b"v")]), range(300)))

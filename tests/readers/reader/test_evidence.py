@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from dpl_readers import augment, train_reader
-from dpl_readers.reader.evidence import choose_sentences
+from dpl_readers.model.evidence import choose_sentences
 
 import dpl
 from dpl.stages import extracting

@@ -1,10 +1,10 @@
 import pytest
 import torch
-from dpl_readers.reader.heads import AnyOf, OneOf, Spans
-from dpl_readers.reader.network import Window, load_network
-from dpl_readers.reader.passages import passage
-from dpl_readers.reader.recipes import Recipe
-from dpl_readers.reader.tasks import Task
+from dpl_readers.model.heads import AnyOf, OneOf, Spans
+from dpl_readers.model.network import Window, load_network
+from dpl_readers.model.passages import passage
+from dpl_readers.model.recipes import Recipe
+from dpl_readers.model.tasks import Task
 
 import dpl
 

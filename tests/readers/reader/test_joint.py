@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 import torch
 from dpl_readers import augment, consistency, train_reader
+from dpl_readers.model.heads import OneOf
+from dpl_readers.model.joint import agree
 from dpl_readers.opposites import Poles, poles
-from dpl_readers.reader.heads import OneOf
-from dpl_readers.reader.joint import agree
 
 import dpl
 

@@ -1,6 +1,6 @@
 from dpl_readers import augment
-from dpl_readers.reader.lessons import example
-from dpl_readers.reader.tasks import fit_task
+from dpl_readers.model.lessons import example
+from dpl_readers.model.tasks import fit_task
 
 import dpl
 

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from dpl_readers.reader.losses import Tie, total_loss
+from dpl_readers.model.losses import Tie, total_loss
 
 WEIGHTS = {"symmetric": 0.5, "transitive": 0.05}
 

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 import pytest
-from dpl_readers.reader.losses import Tie
-from dpl_readers.reader.recipes import Recipe
-from dpl_readers.reader.schedule import Schedule
+from dpl_readers.model.losses import Tie
+from dpl_readers.model.recipes import Recipe
+from dpl_readers.model.schedule import Schedule
 
 # Twenty originals; the first ten have an opposite, and two pairs of the others lead to a third.
 IS_ORIGINAL = [True] * 20 + [False] * 12

@@ -8,8 +8,8 @@ import huggingface_hub
 import pytest
 import torch
 from dpl_readers import augment, load_reader, train_reader
-from dpl_readers.reader import train, training
-from dpl_readers.reader.recipes import RECIPES
+from dpl_readers.model import train, training
+from dpl_readers.model.recipes import RECIPES
 
 import dpl
 

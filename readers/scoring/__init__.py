@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import dpl
 
-from .compared import words
-from .intervals import Estimate, estimate
-from .links import SYMMETRIC, TRANSITIVE, Link, document_links, is_original
-from .opposites import WHAT_IF, Poles, poles
-from .predictions import Prediction, read_predictions
+from ..compared import words
+from ..intervals import Estimate, estimate
+from ..links import SYMMETRIC, TRANSITIVE, Link, document_links, is_original
+from ..opposites import WHAT_IF, Poles, poles
+from ..predictions import Prediction, read_predictions
 
 _LETTER = re.compile(r"\(?([A-Z])\)?")
 _PUNCTUATION = str.maketrans("", "", string.punctuation)

@@ -1,0 +1,6 @@
+"""The readers' commands."""
+
+from .commands import augment, consistency
+from .model.commands import answer, train_reader
+
+__all__ = ["answer", "augment", "consistency", "train_reader"]

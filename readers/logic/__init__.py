@@ -1,0 +1,1 @@
+"""Links between questions whose answers bind one another."""
