@@ -6,7 +6,7 @@ from typing import Any
 from dpl.data.corpus import Corpus
 from dpl.formats.collector import Collector
 from dpl.formats.columns import check
-from dpl.text.sentences import check_language
+from dpl.text.words import check_language
 
 __all__ = ["load"]
 

@@ -1,14 +1,10 @@
 """Cut text into sentences: first at the line ends that the writer meant, then at punctuation."""
 
-import importlib.util
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 
 from sentencex import segment
-
-from dpl.errors import DplError
 
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]*(?:\r\n|.|\Z)", re.DOTALL)
 _LIST_MARK = r"[-*+–—]\s|[•·●▪◦‣]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z])[.)]\s"
@@ -35,17 +31,6 @@ _ORDINALS = re.compile(
     r"(?=\s)(?!\s+(?:Der|Die|Das|Er|Sie|Es)\b)"
     r"|\b\d{1,2}\.(?=\s*(?:Jahrhundert|Jahrtausend|Jh\b|und \d|bis \d|oder \d|[/–-]\s*\d))"
 )
-
-
-def check_language(language: str) -> None:
-    """Accept the languages that spaCy can tokenise, without the seconds that importing it takes."""
-    spacy = importlib.util.find_spec("spacy")
-    assert spacy and spacy.origin
-    known = sorted(path.parent.name for path in Path(spacy.origin).parent.glob("lang/*/__init__.py"))
-    if language not in known:
-        raise DplError(
-            f"Unknown language code {language!r}. Use one of: {' '.join(known)} (xx is any language)."
-        )
 
 
 def split(text: str, language: str = "en") -> list[tuple[int, int]]:
