@@ -1,6 +1,6 @@
 """Documents, with their sentences, paragraphs and questions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +21,17 @@ class Marked(tuple[int, ...]):
 
     unseen: frozenset[int] = frozenset()  # Sentences that its labeller was never shown: neither yes nor no.
     alternatives: tuple[tuple[int, ...], ...] = ()  # Sets that each suffice. The evidence is their union.
+
+    def __new__(
+        cls,
+        evidence: Iterable[int] = (),
+        *,
+        unseen: Iterable[int] = (),
+        alternatives: Iterable[Iterable[int]] = (),
+    ) -> "Marked":
+        marked = super().__new__(cls, evidence)
+        marked.unseen, marked.alternatives = frozenset(unseen), tuple(map(tuple, alternatives))
+        return marked
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +57,10 @@ class Paragraph:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`answers` are parts that all need support: `()` when the answer is empty, `None` when not given."""
+    """`answers` are parts that all need support: `()` when the answer is empty, `None` when not given.
+
+    A claim is an answer whose question has no `text`.
+    """
 
     id: str
     text: str

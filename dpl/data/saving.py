@@ -54,14 +54,16 @@ def _paragraphs(document: Document) -> Iterator[dict[str, Any]]:
 
 
 def _question(document: Document, question: Question, gold: Gold) -> dict[str, Any]:
-    answers = question.answers
+    answers, evidence = question.answers, gold.get(Key(document.id, question.id))
     fields = {
         "question_id": question.id,
         "question": question.text,
         "answer": answers[0] if answers and len(answers) == 1 else answers,
         "aliases": question.aliases or None,
         "options": question.options or None,
-        "evidence": gold.get(Key(document.id, question.id)),
+        "evidence": evidence,
+        "gold_alternatives": getattr(evidence, "alternatives", None) or None,
+        "gold_unseen": sorted(getattr(evidence, "unseen", ())) or None,
     }
     given = {name: value for name, value in fields.items() if value is not None}
     return given | {name: value for name, value in question.meta.items() if name not in fields}

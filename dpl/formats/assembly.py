@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import Any
 
-from dpl.data.documents import Document, Paragraph, Sentence
+from dpl.data.documents import Document, Marked, Paragraph, Sentence
 from dpl.errors import DplError
 from dpl.formats import limits
-from dpl.formats.drafts import Draft, Passage
+from dpl.formats.drafts import Draft, Passage, QuestionDraft
 from dpl.formats.fields import show
 from dpl.text.sentences import split
 
@@ -49,6 +49,16 @@ def _spans(passage: Passage, language: str) -> list[tuple[int, int]]:
         spans.append((start, start + len(sentence)))
         cursor = start + len(sentence) + (passage.text is None)
     return spans
+
+
+def gold_of(question: QuestionDraft, document: Document) -> tuple[int, ...]:
+    alternatives = [locate(alternative, document) for alternative in question.alternatives]
+    union = tuple(sorted(set[int]().union(*alternatives)))
+    evidence = union if question.evidence is None else locate(question.evidence, document)
+    if evidence != union:  # Whoever edits `evidence` leaves the other fields behind.
+        alternatives = []
+    unseen = set(locate(question.unseen, document)).difference(evidence)
+    return Marked(evidence, unseen=unseen, alternatives=alternatives) if unseen or alternatives else evidence
 
 
 def locate(evidence: list[Any], document: Document) -> tuple[int, ...]:

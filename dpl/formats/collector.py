@@ -10,7 +10,7 @@ from dpl.data.corpus import Corpus, Source
 from dpl.data.documents import Document, Key, Question
 from dpl.errors import DplError
 from dpl.formats import files, layouts, limits
-from dpl.formats.assembly import assemble, locate
+from dpl.formats.assembly import assemble, gold_of
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import at
@@ -129,8 +129,8 @@ class Collector:
                             "the question has no answer. Denoising needs answers (name their column with "
                             "--column answer=NAME); to find evidence without them, use `dpl extract`."
                         )
-                    if q.evidence is not None:
-                        self._gold[key] = locate(q.evidence, addition.document or self._earlier(known))
+                    if q.evidence is not None or q.alternatives:
+                        self._gold[key] = gold_of(q, addition.document or self._earlier(known))
                 addition.questions.append(
                     Question(key.question_id, q.text, q.answers, q.aliases, q.options, q.meta)
                 )
@@ -175,7 +175,9 @@ class Collector:
         return self._latest
 
     def _key(self, document_id: str, draft: Draft, question: QuestionDraft, place: str) -> Key:
-        key = Key(document_id, question.id or _generated("q", [document_id, question.text]))
+        key = Key(
+            document_id, question.id or _generated("q", [document_id, question.text or question.answers])
+        )
         if key in self.places and not question.id:
             key = Key(document_id, self._numbered(key.question_id))
         earlier = self.places.get(key)

@@ -11,7 +11,7 @@ Columns = Mapping[str, str]
 USUAL_NAMES = {
     "question": "question query question_text user_input prompt q input",
     "answer": "answer answer_text correct_answer gold_answer answers golden_answers gold_answers "
-    "ground_truth ground_truths reference reference_answer response output answer_key a",
+    "ground_truth ground_truths reference reference_answer response output answer_key claim statement a",
     "text": "context passage text document article paragraph story contexts retrieved_contexts passages "
     "documents paragraphs ctxs docs chunks retrieval_context document_text passage_text content body doc",
     "sentences": "sentences",
@@ -24,6 +24,8 @@ USUAL_NAMES = {
     "aliases": "aliases answer_aliases",
     "answer_start": "answer_start",
     "evidence": "evidence gold_evidence",
+    "gold_alternatives": "gold_alternatives",
+    "gold_unseen": "gold_unseen",
 }
 
 

@@ -37,6 +37,10 @@ class QuestionDraft:
     options: tuple[str, ...] = ()
     meta: dict[str, Any] = field(default_factory=dict)
     evidence: list[Any] | None = None
+    alternatives: list[list[Any]] = field(
+        default_factory=list
+    )  # Each is like `evidence`, and so is `unseen`.
+    unseen: list[Any] = field(default_factory=list)
     evidence_field: str = "evidence"
     # Turns sentence indices into the value of `evidence_field`, where that is not a list of indices.
     encode: Callable[[Document, tuple[int, ...]], Any] | None = None
@@ -44,14 +48,15 @@ class QuestionDraft:
     position: int | None = None
 
     def __post_init__(self) -> None:
-        if not self.text.strip():
-            raise DplError("the question is empty.")
+        self.text = self.text if self.text.strip() else ""
         longest = max(map(len, (self.text, *(self.answers or ()), *self.aliases, *self.options)))
         limits.check(
             longest, limits.SENTENCE_CHARACTERS, "characters", "the question or an answer", "Shorten it."
         )
         if self.answers is not None:
             self.answers = tuple(answer for answer in self.answers if answer.strip())
+        if not self.text and not self.answers:
+            raise DplError("the question is empty, and there is no answer to take as a claim.")
         self.aliases = tuple(
             alias
             for alias in dict.fromkeys(self.aliases)

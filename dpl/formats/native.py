@@ -10,7 +10,16 @@ from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import as_id, as_list, need
 from dpl.formats.metadata import meta
 
-_QUESTION_FIELDS = ("question", "question_id", "answer", "aliases", "options", "evidence")
+_QUESTION_FIELDS = (
+    "question",
+    "question_id",
+    "answer",
+    "aliases",
+    "options",
+    "evidence",
+    "gold_alternatives",
+    "gold_unseen",
+)
 
 
 def matches(record: Any) -> bool:
@@ -39,4 +48,5 @@ def _question(record: Any, columns: Columns) -> QuestionDraft:
         need(record, "question")
     found = {field: name for field, name in find(record, columns).items() if field in _QUESTION_FIELDS}
     values = {field: record[name] for field, name in found.items() if record[name] is not None}
+    parts.check_asked(record, found, columns)
     return parts.question(record, values, found)

@@ -7,9 +7,9 @@ from typing import Any
 
 from dpl.errors import DplError
 from dpl.formats import limits
-from dpl.formats.columns import Columns
+from dpl.formats.columns import Columns, missing
 from dpl.formats.drafts import Passage, QuestionDraft
-from dpl.formats.fields import as_id, as_list, as_string, as_text, as_texts, at, need, normal, show
+from dpl.formats.fields import as_id, as_list, as_string, as_text, as_texts, at, normal, show
 from dpl.formats.metadata import meta
 
 _TEXT_NAMES = ("text", "content", "page_content", "contents", "paragraph_text", "passage_text", "passage")
@@ -57,6 +57,20 @@ def each(items: list[Any], noun: str, read: Callable[[Any], Any]) -> list[Any]:
     return results
 
 
+def check_asked(record: dict[str, Any], found: Columns, columns: Columns) -> None:
+    """An answer with no question is a claim, unless the question seems to be there under another name."""
+    if "question" in found or columns.get("question") == "":
+        return
+    unread = meta(record, set(found.values()))
+    seems_asked = any(
+        isinstance(value, str)
+        and (re.search("quest|query", normal(name)) or value.rstrip().endswith(("?", "？")))
+        for name, value in unread.items()
+    )
+    if seems_asked or "answer" not in found or "question" in columns:
+        raise missing("question", record, columns)
+
+
 def question(record: dict[str, Any], values: dict[str, Any], found: Columns) -> QuestionDraft:
     """`found` maps fields to the names in `record`, and `values` maps them to their values."""
     options = values.get("options")
@@ -68,8 +82,11 @@ def question(record: dict[str, Any], values: dict[str, Any], found: Columns) -> 
         if normal(found["answer"]) in _WORDINGS:
             answers, aliases = answers[:1], answers[1:] + aliases
     evidence = values.get("evidence")
+    alternatives = as_list(values.get("gold_alternatives") or [], "gold_alternatives")
+    if not all(isinstance(alternative, list) for alternative in alternatives):
+        raise DplError(f"`gold_alternatives` must be a list of lists, not {show(alternatives)}.")
     return QuestionDraft(
-        as_string(need(values, "question"), "question"),
+        as_string("" if values.get("question") is None else values["question"], "question"),
         answers,
         record,
         id=as_id(values.get("question_id")),
@@ -77,6 +94,8 @@ def question(record: dict[str, Any], values: dict[str, Any], found: Columns) -> 
         options=options,
         meta=meta(record, set(found.values())),
         evidence=evidence if evidence is None or isinstance(evidence, list) else [evidence],
+        alternatives=alternatives,
+        unseen=as_list(values.get("gold_unseen") or [], "gold_unseen"),
         evidence_field=found.get("evidence", "dpl_evidence" if "evidence" in record else "evidence"),
     )
 

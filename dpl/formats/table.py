@@ -27,7 +27,8 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     if {"confidence", "flag", "spans", "question_id"} <= record.keys():
         raise DplError("these are labels, not documents. Give the data that they were made from.")
     found = find(record, columns)
-    for field in ("question", "sentences" if "sentences" in found else "text", *columns):
+    parts.check_asked(record, found, columns)
+    for field in ("sentences" if "sentences" in found else "text", *columns):
         if field not in found and columns.get(field) != "":
             raise missing(field, record, columns)
     values = {field: record[name] for field, name in found.items()}

@@ -200,7 +200,7 @@ def test_generated_ids_depend_on_neither_file_nor_gold_nor_answer_and_never_coll
         ([native(sentences="One.")], "`sentences` must be a list"),
         ([native(sentences=["One.", None])], "`sentences` must be text"),
         ([native(text="\ud83d")], "half of a Unicode character"),
-        ([native({"question": None})], "question 1: `question` is missing"),
+        ([native({"question": None, "answer": None})], "question 1: the question is empty"),
         ([native({"answer": None})], "question 1: the question has no answer.*`dpl extract`"),
         ([native({"answer": {"a": 1}})], "`answer` must be text"),
         ([native({"id": "q", "evidence": [3]})], "question q: evidence 3 is out of range"),
