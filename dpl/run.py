@@ -14,6 +14,7 @@ import numpy as np
 from dpl.data.corpus import Corpus
 from dpl.data.settings import Settings
 from dpl.errors import DplError
+from dpl.formats.gold import paths_in
 from dpl.runs import storage
 from dpl.runs.data import QuestionName, RunData
 
@@ -116,7 +117,8 @@ class Run(RunData):
         """Write the labels, and return how many. docs/exporting.md lists formats and options."""
         from dpl.export import export
 
-        return export(self.corpus, self.labels, path, **{"columns": self.corpus.columns, **options})
+        options = {"columns": self.corpus.columns, **options, "inputs": storage.inputs_of(self, path)}
+        return export(self.corpus, self.labels, path, **options)
 
     def to_dataset(self, *, soft: bool = False, min_confidence: float = 0.0) -> Any:
         """The labels as a Hugging Face `Dataset`."""
@@ -124,12 +126,13 @@ class Run(RunData):
 
         return to_dataset(self.corpus, self.labels, soft=soft, min_confidence=min_confidence)
 
-    def review(self, path: str | PathLike[str], count: int = 50) -> int:
+    def review(self, path: str | PathLike[str], count: int = 50, *, overwrite: bool = False) -> int:
         """Write the questions whose gold would teach most, to be corrected and given back as `gold`."""
         from dpl.export.review import write_review
         from dpl.inspection.review_order import most_instructive
 
-        return write_review(self.corpus, most_instructive(self, count), path)
+        labels, inputs = most_instructive(self, count), storage.inputs_of(self, path)
+        return write_review(self.corpus, labels, path, overwrite=overwrite, inputs=inputs)
 
     def apply(
         self, corpus: Any, *, extra: Iterable[Any] = (), device: str | None = None, ray: bool | str = False
@@ -221,7 +224,9 @@ def denoise(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
     lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors)
-    return _facade(pipeline.denoise(corpus, settings, lineup, gold, device, ray))
+    run = _facade(pipeline.denoise(corpus, settings, lineup, gold, device, ray))
+    run.gold_files = paths_in(gold)
+    return run
 
 
 def load_run(folder: str | PathLike[str]) -> Run:

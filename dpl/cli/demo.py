@@ -15,7 +15,7 @@ from dpl.data.settings import Settings
 from dpl.functions.presets import line_up
 from dpl.inspection.wording import one_line
 from dpl.models import Models
-from dpl.system.safe_writing import new_file
+from dpl.system.safe_writing import Output, new_file
 
 # A story, a manual, and linked entries. Any flagged question is shown too.
 SHOWN = ("q1", "q14", "q21")
@@ -80,8 +80,5 @@ def _answer(run: dpl.Run, document: Document, question: str) -> None:
 
 
 def _copy_sample(path: Path) -> None:
-    content = resources.files("dpl").joinpath("sample.jsonl").read_bytes()
-    if path.expanduser().is_file() and path.expanduser().read_bytes() != content:
-        raise dpl.DplError(f"{path} already exists. Name another file.")
-    with new_file(path) as draft:
-        draft.write_bytes(content)
+    with new_file(path, Output("the sample")) as draft:
+        draft.write_bytes(resources.files("dpl").joinpath("sample.jsonl").read_bytes())

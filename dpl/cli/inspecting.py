@@ -8,7 +8,6 @@ from typer import Argument, Option
 import dpl
 from dpl.cli import summary
 from dpl.cli.arguments import RunFolder
-from dpl.cli.destinations import check_output
 from dpl.cli.terminal import note, say
 from dpl.functions import files
 
@@ -27,7 +26,6 @@ def report(
     """Write one HTML file for browsing and correcting a run."""
     run = dpl.load_run(folder)
     path = out or folder / "report.html"
-    check_output(path, run)
     run.report(path)
     say(f"Wrote {path}. Open it in a browser; it works offline.")
 

@@ -19,18 +19,17 @@ from dpl.cli.arguments import (
     read_columns,
     read_priors,
 )
-from dpl.cli.destinations import check_new_run, check_output, save_keeping_reviews
 from dpl.cli.hardware import Device, RayAddress
 from dpl.cli.terminal import note, say
 from dpl.data.settings import Settings
-from dpl.export import protect_inputs
-from dpl.formats.gold import read_gold
+from dpl.export import earlier
+from dpl.formats.gold import paths_in, read_gold
 from dpl.functions import files
 from dpl.functions.presets import line_up
 from dpl.inspection.wording import counted
 from dpl.models.device import using
-from dpl.runs.storage import write_lines
-from dpl.system.safe_writing import new_file
+from dpl.runs import storage
+from dpl.system.safe_writing import check_file, check_folder, new_file
 
 
 def denoise(
@@ -72,7 +71,7 @@ def denoise(
     overwrite: ReplaceRun = False,
 ) -> None:
     """Find the sentences that support each answer, and write a run."""
-    check_new_run(out, overwrite, [*inputs, *(functions or []), *([gold] if gold else [])])
+    check_folder(out, storage.RUN, overwrite=overwrite, inputs=[*inputs, gold])
     options: dict[str, Any] = {
         "preset": preset,
         "evidence_size": evidence_size,
@@ -107,7 +106,8 @@ def denoise(
 
         with using(device):
             extractor_of(run)
-    save_keeping_reviews(run, out, overwrite)
+    run.gold_files = paths_in(gold)
+    run.save(out, overwrite=overwrite)
     say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
 
 
@@ -123,13 +123,13 @@ def apply(
     overwrite: ReplaceRun = False,
 ) -> None:
     """Label other answered questions with a run's weights, frozen."""
-    check_new_run(out, overwrite, [folder, *inputs, *(functions or [])])
+    check_folder(out, storage.RUN, overwrite=overwrite, inputs=[folder, *inputs])
     run = dpl.load_run(folder)
     language, columns = run.settings.language, read_columns(column)
     corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad)
     with files.loaded(functions or []) as own:
         applied = run.apply(corpus, extra=own, device=device, ray=ray or False)
-    save_keeping_reviews(applied, out, overwrite)
+    applied.save(out, overwrite=overwrite)
     say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))
 
 
@@ -140,22 +140,25 @@ def extract(
     column: Columns = None,
     skip_bad: SkipBad = False,
     device: Device = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace earlier results that were edited.")
+    ] = False,
 ) -> None:
     """Find evidence for questions that have no answers.
 
     The run's extractor is trained on first use, and kept in the run.
     """
     run = dpl.load_run(folder)
-    check_output(out, run)
+    output, protected = earlier.file_output(run.corpus), [*storage.inputs_of(run, out), *inputs]
+    check_file(out, output, overwrite=overwrite, inputs=protected)
     corpus = dpl.load(
         *inputs, language=run.settings.language, columns=read_columns(column), skip_bad=skip_bad
     )
-    protect_inputs(corpus, out)
     for problem in corpus.skipped:
         note(f"Skipped {problem}")
-    if not (folder.expanduser() / "extractor").is_dir():
+    if not storage.stored_extractor(run):
         note(f"Training the extractor. This happens once: it is kept in {folder}.")
     records = run.extract(corpus, device=device)
-    with new_file(out) as draft:
-        write_lines(draft, records)
+    with new_file(out, output, overwrite=overwrite, inputs=protected) as draft:
+        storage.write_lines(draft, records)
     say(f"Wrote the evidence for {counted(len(records), 'question')} to {out}.")

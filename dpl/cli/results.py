@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 import dpl
 from dpl.cli.arguments import Columns, RunFolder, read_columns
-from dpl.cli.destinations import check_output
 from dpl.cli.terminal import say, table
 from dpl.export import FORMATS
 from dpl.inspection.wording import counted
@@ -60,13 +59,12 @@ def review(
     """List the questions whose correction would teach most."""
     run = dpl.load_run(folder)
     path = out or folder / "review.jsonl"
-    check_output(path, run)
-    if path.expanduser().exists() and not overwrite:
+    if path.expanduser().exists() and not overwrite:  # It may be open in a spreadsheet, with unsaved marks.
         raise dpl.DplError(
             f"{path} already exists, and may hold corrections. Name another file with --out, "
             "or replace it with --overwrite."
         )
-    written = run.review(path, count)
+    written = run.review(path, count, overwrite=overwrite)
     say(
         f"Wrote {counted(written, 'question')} to {path}.",
         "Correct their evidence, delete those that you did not check, and denoise again with "
@@ -88,11 +86,12 @@ def export(
     source: Annotated[
         list[Path] | None, Option(metavar="INPUT", help="For the format source: the input, if it has moved.")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export's folder.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an earlier export that is a folder, or was edited.")
+    ] = False,
 ) -> None:
     """Write a run's labels in a form that other tools read."""
     run = dpl.load_run(folder)
-    check_output(out, run, may_be_folder=True)
     written = run.export(
         out,
         format=format,

@@ -1,6 +1,7 @@
 """Write labels in the forms that other tools read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 from dpl.data.corpus import Corpus
 from dpl.data.labels import Label
 from dpl.errors import DplError
-from dpl.export import beir, eraser, label_studio, tables, training
+from dpl.export import beir, earlier, eraser, label_studio, tables, training
 from dpl.export.selection import select
-from dpl.export.source import write as write_source
-from dpl.system.safe_writing import new_file, new_folder
+from dpl.export.source import filled_source
+from dpl.formats.gold import paths_in
+from dpl.system.safe_writing import AnyPath, new_file, new_folder
 
 __all__ = ["FORMATS", "export", "to_dataset"]
 
@@ -53,11 +55,12 @@ def export(
     source: Any = None,
     columns: Mapping[str, str] | None = None,
     overwrite: bool = False,
+    inputs: Iterable[AnyPath] = (),
 ) -> int:
     """Write the labels whose confidence is at least `min_confidence`, and return how many were written.
 
     The format "source" reads the input again, from `source` if it has moved, with the `columns` that it was
-    loaded with. A file at `path` is replaced, but a folder only with `overwrite`.
+    loaded with. `inputs` are what must not be replaced, besides the corpus's own files.
     """
     format = format or _BY_SUFFIX.get(Path(path).suffix.lower())
     if format not in FORMATS:
@@ -66,11 +69,14 @@ def export(
     selection = select(corpus, labels, soft, min_confidence, unit)
     if unit == "passage" and format not in _BY_PASSAGE:
         raise DplError(f"Only {', '.join(_BY_PASSAGE)} can be written by passage; {format} is by sentence.")
-    protect_inputs(corpus, path, source)
+    inputs = [*inputs, *(entry.path for entry in corpus.sources), *paths_in(source)]
     if format == "source":
-        return write_source(selection, path, source, columns, overwrite)
-    with new_folder(path, overwrite) if format in _FOLDERS else new_file(path) as draft:
-        return (_FILES | _FOLDERS)[format](selection, draft)
+        is_folder, write = filled_source(selection, path, source, columns)
+    else:
+        is_folder, write = format in _FOLDERS, partial((_FILES | _FOLDERS)[format], selection)
+    output = earlier.folder_output(Path(path).expanduser()) if is_folder else earlier.file_output(corpus)
+    with (new_folder if is_folder else new_file)(path, output, overwrite=overwrite, inputs=inputs) as draft:
+        return write(draft)
 
 
 def to_dataset(
@@ -78,18 +84,3 @@ def to_dataset(
 ) -> Any:
     """A Hugging Face `Dataset` with a question a row."""
     return tables.in_memory(select(corpus, labels, soft, min_confidence))
-
-
-def protect_inputs(corpus: Corpus, path: str | PathLike[str], source: Any = None) -> None:
-    """Refuse to write over the data that was labelled."""
-    target = Path(path).expanduser().resolve()
-    for name in [
-        *(entry.path for entry in corpus.sources),
-        *(source if isinstance(source, list) else [source]),
-    ]:
-        if (
-            isinstance(name, str | PathLike)
-            and Path(name).exists()
-            and Path(name).resolve().is_relative_to(target)
-        ):
-            raise DplError(f"Writing {path} would replace the input {name}. Choose another name.")

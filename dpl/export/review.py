@@ -1,30 +1,42 @@
 """A file in which a person corrects labels, to hand back as gold."""
 
-from collections.abc import Sequence
-from os import PathLike
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from dpl.data.corpus import Corpus
 from dpl.data.labels import Label
 from dpl.errors import DplError
-from dpl.export import protect_inputs
 from dpl.export.selection import Item, select
 from dpl.export.text_files import write_jsonl, write_spreadsheet
 from dpl.formats.gold import fingerprint
-from dpl.system.safe_writing import new_file
+from dpl.system.safe_writing import AnyPath, Output, first_line, new_file
 
 _SENTENCES_SHOWN = 25
 
 
-def write_review(corpus: Corpus, labels: Sequence[Label], path: str | PathLike[str]) -> int:
+def _is_sheet(path: Path) -> bool:
+    line = first_line(path)
+    return "sentence_index" in line or '"candidates": {' in line
+
+
+_SHEET = Output("a review sheet", _is_sheet, is_edited=True)
+
+
+def write_review(
+    corpus: Corpus,
+    labels: Sequence[Label],
+    path: AnyPath,
+    *,
+    overwrite: bool = False,
+    inputs: Iterable[AnyPath] = (),
+) -> int:
     """Write the labels in the order given, as .csv or .jsonl, and return how many there were."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".jsonl"):
         raise DplError(f"{path}: name a .csv file, for a spreadsheet, or a .jsonl file.")
-    protect_inputs(corpus, path)
     items = select(corpus, labels).items
-    with new_file(path) as draft:
+    with new_file(path, _SHEET, overwrite=overwrite, inputs=inputs) as draft:
         if suffix == ".csv":
             write_spreadsheet([row for item in items for row in _rows(item)], draft)
         else:

@@ -1,7 +1,7 @@
 """The input's own files, written again with the evidence filled in."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,14 +16,14 @@ from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.parsing import File, wrapped
-from dpl.system.safe_writing import new_file, new_folder
 
 _ADDED = ("evidence_text", "evidence_probabilities")
 
 
-def write(
-    selection: Selection, path: str | PathLike[str], source: Any, columns: Columns | None, overwrite: bool
-) -> int:
+def filled_source(
+    selection: Selection, path: str | PathLike[str], source: Any, columns: Columns | None
+) -> tuple[bool, Callable[[Path], int]]:
+    """Whether the export is a folder, and the function that writes it."""
     if source is None:
         source = [entry.path for entry in selection.corpus.sources]
         if not source:
@@ -33,21 +33,16 @@ def write(
         if moved := [name for name in source if not Path(name).exists()]:
             raise DplError(f"The input {moved[0]} is no longer there. Say where it is now with --source.")
     inputs = _filled(selection, source, check(columns))
-    if len(inputs) == 1 and inputs[0].member is None:
-        with new_file(path) as draft:
-            _write_file(inputs[0], draft)
-    elif Path(path).suffix and all(file.member is None for file in inputs):
-        with new_file(path) as draft:
-            _write_file(_joined(inputs), draft)
-    else:
-        with new_folder(path, overwrite) as folder:
-            for file in inputs:
-                target = folder / (file.member or Path(file.name).name)
-                if target.exists():
-                    raise DplError(f"Two inputs are named {target.name}, so they cannot go in one folder.")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                _write_file(file, target)
-    return len(selection.items)
+    is_folder = any(file.member for file in inputs) or (len(inputs) > 1 and not Path(path).suffix)
+
+    def write(draft: Path) -> int:
+        if is_folder:
+            _write_folder(inputs, draft)
+        else:
+            _write_file(inputs[0] if len(inputs) == 1 else _joined(inputs), draft)
+        return len(selection.items)
+
+    return is_folder, write
 
 
 def _filled(selection: Selection, source: Any, columns: Columns) -> list[File]:
@@ -110,6 +105,15 @@ def _joined(inputs: Sequence[File]) -> File:
         raise DplError("These inputs cannot be joined in one file. Name a folder, with no suffix, to write.")
     root = first.root if wrapped(first.root) is not None else None
     return File(first.name, first.kind, records, root, first.separator)
+
+
+def _write_folder(inputs: Sequence[File], folder: Path) -> None:
+    for file in inputs:
+        target = folder / (file.member or Path(file.name).name)
+        if target.exists():
+            raise DplError(f"Two inputs are named {target.name}, so they cannot go in one folder.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _write_file(file, target)
 
 
 def _write_file(file: File, path: Path) -> None:

@@ -1,6 +1,8 @@
 """A question a row: JSON Lines, CSV, Parquet and Hugging Face datasets."""
 
+import io
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -46,7 +48,8 @@ def parquet(selection: Selection, path: Path) -> int:
 
 
 def dataset(selection: Selection, path: Path) -> int:
-    in_memory(selection).save_to_disk(path)
+    with redirect_stderr(io.StringIO()):  # Its progress bar shows however little there is to do.
+        in_memory(selection).save_to_disk(path)
     return len(selection.items)
 
 

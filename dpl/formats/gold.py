@@ -5,6 +5,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from dpl.data.corpus import Corpus
@@ -39,6 +41,16 @@ def read_gold(source: Any, corpus: Corpus, columns: Columns | None = None) -> di
     else:
         reader.add_files(files.read(source, columns := check(columns)), columns)
     return reader.gold
+
+
+def paths_in(source: Any) -> tuple[str, ...]:
+    """The files and folders that a source of data or of gold names."""
+    if isinstance(source, Corpus):
+        return tuple(entry.path for entry in source.sources)
+    names = source if isinstance(source, list | tuple) else [source]
+    return tuple(
+        str(Path(name).expanduser().absolute()) for name in names if isinstance(name, str | PathLike)
+    )
 
 
 def _is_mapping_of_indices(source: Any) -> bool:

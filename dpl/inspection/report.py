@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from dpl.errors import DplError
-from dpl.export import protect_inputs
 from dpl.inspection import signals
 from dpl.inspection.display import templates
 from dpl.inspection.overview import Overview
 from dpl.inspection.wording import percent
+from dpl.runs import storage
 from dpl.runs.data import RunData
 from dpl.system.cache import digest
 from dpl.system.safe_writing import new_file
@@ -27,8 +27,9 @@ def write_report(run: RunData, path: str | PathLike[str] | None) -> Path:
     if path is None:
         if run.folder is None:
             raise DplError('the run has no folder yet. Save it first, or name a file: report("report.html").')
-        path = run.folder / "report.html"
-    protect_inputs(run.corpus, path)
+        if storage.own_folder(run) is None:
+            raise DplError(f'{run.folder} no longer holds this run. Name a file: report("report.html").')
+        path = run.folder / storage.REPORT_NAME
     style, script = (
         resources.files("dpl.inspection").joinpath(name).read_text(encoding="utf-8")
         for name in ("report.css", "report.js")
@@ -51,7 +52,8 @@ def write_report(run: RunData, path: str | PathLike[str] | None) -> Path:
             data=data.replace("<", "\\u003c"),
         )
     )
-    with new_file(path) as draft:
+    # A report is not meant to be edited: corrections stay in the browser.
+    with new_file(path, storage.REPORT, overwrite=True, inputs=storage.inputs_of(run)) as draft:
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
     return Path(path).expanduser()
 

@@ -45,6 +45,8 @@ class RunData:
     classifier: CrossFitted | None = None
     extractor: Extractor | None = None
     folder: Path | None = None  # Where it was loaded from or last saved.
+    stamp: str | None = None  # A checksum of that folder's run, to notice when another takes its place.
+    gold_files: tuple[str, ...] | None = ()  # None for a stored run that does not list them.
 
     def __repr__(self) -> str:
         return (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator
@@ -17,11 +18,12 @@ from dpl.data.fitted import Model, Round, Summary
 from dpl.data.labels import Label, label_column
 from dpl.data.settings import Settings
 from dpl.errors import DplError
+from dpl.formats.gold import read_gold
 from dpl.formats.spool import Spool
 from dpl.runs.data import RunData
 from dpl.runs.stored_votes import read_votes, write_votes
 from dpl.system import distribution
-from dpl.system.safe_writing import new_folder, recover
+from dpl.system.safe_writing import Output, discard, new_folder, recover
 
 if TYPE_CHECKING:
     from dpl.learning.classifier import CrossFitted
@@ -29,24 +31,70 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, BufferError, RuntimeError)
+_NETWORKS = ("network-*/*.safetensors", "network-*/*config.json", "network-*/tokenizer.json")
 
 
-def check_destination(folder: Path, overwrite: bool) -> None:
-    """Only a run is ever replaced, and only when asked."""
-    recover(folder)
-    if folder.is_file():
-        raise DplError(f"{folder} is a file. Name a folder for the run.")
-    if folder.is_dir() and any(folder.iterdir()):
-        if not (folder / "run.json").is_file():
-            raise DplError(f"{folder} holds other files and is not a run. Name a new or empty folder.")
-        if not overwrite:
-            raise DplError(
-                f"{folder} already holds a run. Name another folder, or replace it with --overwrite."
-            )
+def _is_run(folder: Path) -> bool:
+    return json.loads((folder / "run.json").read_bytes()).keys() >= {"format_version", "dpl_version", "model"}
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1000)
+    return b"<title>Evidence report" in start and b"default-src " in start
+
+
+REPORT, REPORT_NAME = Output("a report", _is_report), "report.html"
+EXTRACTOR = Output("an extractor", parts=("extractor.json", *_NETWORKS), shares_folder=True)
+RUN = Output(
+    "a run",
+    _is_run,
+    (
+        *("run.json", "weights.json", "labels.jsonl", "corpus.jsonl", "votes.parquet"),
+        *(f"classifier/{part}" for part in _NETWORKS),
+        *(f"extractor/{part}" for part in EXTRACTOR.parts),
+    ),
+)
+
+
+def inputs_of(run: RunData, destination: str | PathLike[str] | None = None) -> list[str | Path]:
+    """What nothing that is made from the run may replace: the run itself, and what it was made from."""
+    names = dict.fromkeys(part.partition("/")[0] for part in RUN.parts)
+    inputs: list[str | Path] = [*_made_from(run), *(run.folder / name for name in names if run.folder)]
+    # A run that does not list its gold files knows them by the questions that they hold.
+    if (
+        run.gold_files is None
+        and run.summary.gold
+        and destination
+        and Path(destination).expanduser().is_file()
+    ):
+        with suppress(DplError):
+            if read_gold(destination, run.corpus).keys() == set(map(tuple, run.summary.gold)):
+                inputs.append(Path(destination))
+    return inputs
+
+
+def _made_from(run: RunData) -> list[str]:
+    return [*(source.path for source in run.corpus.sources), *(run.gold_files or ())]
+
+
+def own_folder(run: RunData) -> Path | None:
+    """The run's folder, unless that has since been removed or given to another run."""
+    with suppress(OSError):
+        if run.folder is not None and _stamp(run.folder) == run.stamp:
+            return run.folder
+    return None
+
+
+def _stamp(folder: Path) -> str:
+    checksums = []
+    for name in ("run.json", "labels.jsonl"):
+        with (folder / name).open("rb") as file:
+            checksums.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return "".join(checksums)
 
 
 def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
-    check_destination(folder.expanduser(), overwrite)
     header = {
         "format_version": FORMAT_VERSION,
         "dpl_version": distribution.version(),
@@ -54,10 +102,11 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
         "sources": [asdict(source) for source in run.corpus.sources],
         "columns": dict(run.corpus.columns),
         "skipped": run.corpus.skipped,
+        "gold_files": run.gold_files,
         "summary": asdict(run.summary),
         "model": asdict(run.model),
     }
-    with new_folder(folder, overwrite) as draft:
+    with new_folder(folder, RUN, overwrite=overwrite, inputs=_made_from(run)) as draft:
         _write_json(draft / "run.json", header)
         _write_json(draft / "weights.json", run.weight_records)
         labelled = zip(run.labels, run.corpus.questions(), strict=True)
@@ -66,11 +115,18 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
         write_votes(run, draft / "votes.parquet")
         if (classifier := classifier_of(run)) is not None:
             classifier.save(draft / "classifier")
-        if run.folder is not None and (run.folder / "extractor").is_dir():
-            shutil.copytree(run.folder / "extractor", draft / "extractor")
+        if stored := stored_extractor(run):
+            for file in (file for part in EXTRACTOR.parts for file in stored.glob(part)):
+                (copy := draft / "extractor" / file.relative_to(stored)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                shutil.copy(file, copy)
         elif run.extractor is not None:
             _save_extractor(run.extractor, draft / "extractor")
-    run.folder = folder.expanduser().resolve()
+        stamp = _stamp(draft)
+    if stamp != run.stamp or run.folder != folder.expanduser().resolve():
+        discard(folder / REPORT_NAME, REPORT)  # It shows the run that was replaced.
+    run.folder, run.stamp = folder.expanduser().resolve(), stamp
 
 
 def read_run(folder: str | PathLike[str]) -> RunData:
@@ -80,12 +136,15 @@ def read_run(folder: str | PathLike[str]) -> RunData:
         raise DplError(
             f"{folder} is not a run: it has no run.json. `dpl denoise INPUT --out {folder}` makes one."
         )
+    with _reading(path / "labels.jsonl"):
+        stamp = _stamp(path)
     with _reading(path / "run.json") as file:
         header = _read_versioned(file)
         settings, model = Settings(**header["settings"]), Model(**header["model"])
         summary = Summary(**header["summary"] | {"rounds": [Round(**r) for r in header["summary"]["rounds"]]})
         sources, columns = tuple(Source(**source) for source in header["sources"]), header["columns"]
-        skipped = tuple(header["skipped"])
+        skipped, gold_files = tuple(header["skipped"]), header.get("gold_files")
+        gold_files = None if gold_files is None else tuple(map(str, gold_files))
     with _reading(path / "weights.json") as file:
         weights = json.loads(file.read_bytes())
         functions = [name for name, record in weights.items() if record["kind"] in ("vote", "score")]
@@ -104,7 +163,11 @@ def read_run(folder: str | PathLike[str]) -> RunData:
     with _reading(path / "votes.parquet") as file:
         found = read_votes(file, functions, sentences)
     corpus = Corpus(spool.finished(), {}, settings.language, sources, tuple(sentences), columns, skipped)
-    return RunData(corpus, settings, labels, summary, model, weights, *found, folder=path.resolve())
+    run = RunData(corpus, settings, labels, summary, model, weights, *found)
+    run.folder, run.stamp, run.gold_files = path.resolve(), stamp, gold_files
+    if own_folder(run) is None:
+        raise DplError(f"{folder} was replaced while it was being read. Open it again.")
+    return run
 
 
 def classifier_of(run: RunData) -> CrossFitted | None:
@@ -113,6 +176,11 @@ def classifier_of(run: RunData) -> CrossFitted | None:
     from dpl.learning.classifier import new_classifier
     from dpl.models import Models
 
+    if own_folder(run) is None:
+        raise DplError(
+            f"{run.folder} no longer holds this run, whose classifier was stored there. "
+            "Open the folder again with dpl.load_run."
+        )
     classifier = new_classifier(run.model.classifier, Models(run.settings), run.settings.seed)
     with _reading(run.folder / "classifier") as folder:
         classifier.load(folder)
@@ -120,11 +188,16 @@ def classifier_of(run: RunData) -> CrossFitted | None:
     return classifier
 
 
+def stored_extractor(run: RunData) -> Path | None:
+    folder = own_folder(run)
+    return folder / "extractor" if folder and (folder / "extractor" / "extractor.json").exists() else None
+
+
 def read_extractor(run: RunData) -> Extractor | None:
     from dpl.stages.extracting import Extractor, new_network
 
-    if run.folder is not None and (run.folder / "extractor").is_dir():
-        with _reading(run.folder / "extractor" / "extractor.json") as file:
+    if stored := stored_extractor(run):
+        with _reading(stored / "extractor.json") as file:
             model = Model(**_read_versioned(file)["model"])
             network = new_network(model.classifier, run.settings) if model.classifier else None
             if network is not None:
@@ -134,10 +207,12 @@ def read_extractor(run: RunData) -> Extractor | None:
 
 
 def keep_extractor(run: RunData, extractor: Extractor) -> None:
-    if run.folder is not None and run.folder.is_dir():
-        # A read-only run still extracts. Training is repeatable, so nothing is lost but time.
-        with suppress(DplError), new_folder(run.folder / "extractor") as draft:
+    # A run that is read-only, or no longer in its folder, still extracts. Nothing is lost but time.
+    if folder := own_folder(run):
+        with suppress(DplError), new_folder(folder / "extractor", EXTRACTOR, overwrite=True) as draft:
             _save_extractor(extractor, draft)
+            if own_folder(run) is None:
+                raise DplError(f"{folder} was replaced in the meantime.")
 
 
 def write_lines(path: Path, records: Iterable[Any]) -> None:

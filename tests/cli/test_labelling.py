@@ -165,9 +165,8 @@ def test_only_a_run_is_replaced_and_only_when_asked(dpl, run):
     dpl.write("notes/plan.txt", "Keep me.")
     assert "not a run" in dpl.error("denoise small.jsonl --preset fast --out notes --overwrite")
     dpl.write("run/mine.py", CAUSES)
-    assert "would delete" in dpl.error("denoise small.jsonl --out run --overwrite --functions run/mine.py")
-    dpl.ok("denoise small.jsonl --preset fast --out run --overwrite")
-    assert len(dpl.read("run/labels.jsonl")) == 8
+    dpl.ok("denoise small.jsonl --preset fast --out run --overwrite --functions run/mine.py")
+    assert len(dpl.read("run/labels.jsonl")) == 8 and Path("run/mine.py").is_file()
 
 
 def test_apply_keeps_the_weights_and_needs_the_functions_again(dpl):

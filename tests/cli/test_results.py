@@ -27,7 +27,7 @@ def test_export_options(dpl, run):
     dpl.ok("export run --format source --source sample.jsonl --out filled.jsonl")
     assert len(dpl.read("filled.jsonl")) == 12
     dpl.ok("export run --format beir --out beir")
-    assert "already exists" in dpl.error("export run --format beir --out beir")
+    assert "already holds an export" in dpl.error("export run --format beir --out beir")
     dpl.ok("export run --format beir --unit passage --out beir --overwrite")
     assert len(dpl.read("beir/corpus.jsonl")) == 20
 
@@ -64,8 +64,7 @@ def test_corrections_come_back_as_gold_and_are_never_lost(dpl, run):
     assert "Gold for 3 questions" in out and dpl.read("run/review.jsonl") == corrected
     assert json.loads(dpl.ok("evaluate run --gold run/review.jsonl --json"))["exact"] == 100
     assert "given gold for 3 questions" in dpl.ok("evaluate run --gold sample.jsonl")
-    dpl.ok("review run --count 5 --overwrite")
-    assert len(dpl.read("run/review.jsonl")) == 5
+    assert "its input" in dpl.error("review run --count 5 --overwrite")
 
 
 def test_a_review_sheet_can_be_scored_against(dpl, run):

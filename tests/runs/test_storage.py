@@ -192,3 +192,11 @@ def test_only_a_run_is_replaced_and_only_when_asked(run, folder, tmp_path):
     assert len(dpl.load_run(folder)) == 5
     replace(run).save(folder, overwrite=True)
     assert sorted(contents(folder)) == sorted(FILES) and len(dpl.load_run(folder)) == len(run)
+
+
+def test_a_classifier_is_not_read_from_the_run_that_replaced_its_own(folder):
+    stale, other = dpl.load_run(folder), dpl.load_run(folder)
+    other.summary = replace(other.summary, seconds=99.0)
+    other.save(folder, overwrite=True)
+    with pytest.raises(dpl.DplError, match="no longer holds this run"):
+        storage.classifier_of(stale)
