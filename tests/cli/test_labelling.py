@@ -92,7 +92,7 @@ def test_an_empty_answer_is_flagged(dpl):
     ("content", "words"),
     [
         (json.dumps(document()) + '\n{"id": "e", "sentences": [', ["line 2"]),
-        ([document(questions=[{"answer": "the mill"}])], ["line 1", "question"]),
+        ([document(questions=[{"id": "q"}])], ["line 1", "question"]),
         ([document(questions=[{"question": "What burned?"}])], ["line 1", "no answer", "dpl extract"]),
         ([document(), document(sentences=["Other text."])], ["line 2", "'d'"]),
         ([document(), document(id="e", sentences=[])], ["line 2"]),
