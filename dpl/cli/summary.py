@@ -22,6 +22,7 @@ _STATUSES = {
 def labels(run: Run) -> Iterator[str]:
     size = f"{counted(len(run), 'question')} on {counted(len(run.corpus.documents), 'document')}"
     yield f"Labelled {size} in {run.summary.seconds:.0f} s, with the preset {run.settings.preset}."
+    yield from map(one_line, run.corpus.choices)
     for flag, count in Counter(label.flag for label in run if label.flag).items():
         yield f"Flagged {counted(count, 'question')} {_FLAGS[flag]}."
     if skipped := run.corpus.skipped:

@@ -32,6 +32,8 @@ class Corpus:
     columns: Mapping[str, str] = field(default_factory=dict)
     # The place of each record that `skip_bad` left out, and what was wrong with it.
     skipped: tuple[str, ...] = ()
+    # What dpl chose where the input left it open, such as one of two columns: a sentence for each.
+    choices: tuple[str, ...] = field(default=(), compare=False)
 
     def questions(self) -> Iterator[tuple[Document, Question]]:
         """Every question with its document, in input order."""
@@ -52,11 +54,12 @@ class Corpus:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write native JSON Lines, gold included, whole or not at all."""
-        saving.save(self.documents, self.gold, path)
+        saving.save(self.documents, self.gold, path, [source.path for source in self.sources])
 
     def __len__(self) -> int:
         return len(self.order) or sum(len(document.questions) for document in self.documents)
 
     def __repr__(self) -> str:
         counts = f"{len(self.documents)} documents, {len(self)} questions, {len(self.gold)} with gold"
-        return f"Corpus({counts}{f', {len(self.skipped)} skipped' if self.skipped else ''})"
+        skipped = f", {len(self.skipped)} skipped" if self.skipped else ""
+        return "\n".join([f"Corpus({counts}{skipped})", *self.choices])

@@ -10,8 +10,12 @@ from dpl.data.documents import Document, Gold, Key, Question
 from dpl.system import safe_writing
 
 
-def save(documents: Iterable[Document], gold: Gold, path: str | PathLike[str]) -> None:
-    with safe_writing.new_file(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+def save(documents: Iterable[Document], gold: Gold, path: str | PathLike[str], inputs: Iterable[str]) -> None:
+    output = safe_writing.Output("a corpus")
+    with (
+        safe_writing.new_file(path, output, inputs=inputs) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as file,
+    ):
         for document in documents:
             record = {
                 "id": document.id,

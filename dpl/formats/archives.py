@@ -7,6 +7,7 @@ import os
 import re
 import tarfile
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -15,9 +16,12 @@ from typing import IO, Any
 
 from dpl.errors import DplError
 from dpl.formats import limits
-from dpl.system import temporary
+from dpl.system import cache, temporary
 
-_NOT_DATA = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|(^|/)(readme|licen[cs]e)[^/]*$|\.md$", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"(^|/)(\.[^./]|~\$|__MACOSX/|__pycache__/|(readme|licen[cs]e)[^/]*$|dataset_dict\.json$)|\.md$",
+    re.IGNORECASE,
+)
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -40,19 +44,57 @@ def contents(path: Path) -> Iterator[tuple[str | None, IO[bytes]]]:
         else:
             stream, allowed = _unpacked(path, stack)
             head = _head(stream)
-            if head.startswith(_ZIP):
+            if head.startswith(_ZIP) and not is_workbook(str(path), stream):
                 members = _zip_members(stack.enter_context(zipfile.ZipFile(stream)), path, allowed)
             elif head[257:262] == b"ustar" and b"\0" in head:
                 members = _tar_members(stack.enter_context(tarfile.open(None, "r:", stream)), path, allowed)
             else:
                 yield None, stream
                 return
-        members = sorted((m for m in members if not _NOT_DATA.search(m[0])), key=lambda member: member[0])
+        members = _data(members, path)
         if not members:
             raise DplError(f"{path}: holds no data files.")
         for name, open_member in members:
             with open_member() as member:
                 yield _relative(name), member
+
+
+def _data(members: list[_Member], path: Path) -> list[_Member]:
+    """Leave out runs, caches, and the files that only describe a saved Hugging Face dataset."""
+    folders: dict[PurePosixPath, set[str]] = defaultdict(set)
+    for name, _ in members:
+        folders[PurePosixPath(name).parent].add(PurePosixPath(name).name)
+    runs = {folder for folder, names in folders.items() if {"run.json", "labels.jsonl"} <= names}
+    saved = {folder for folder, names in folders.items() if {"state.json", "dataset_info.json"} <= names}
+    if PurePosixPath() in runs:
+        raise DplError(f"{path} is a run. Give the data that it was made from or, as gold, its labels.jsonl.")
+    if len(saved) > 1 and "dataset_dict.json" in folders.get(PurePosixPath(), ()):
+        splits = sorted(map(str, saved))
+        raise DplError(
+            f"{path} holds several splits ({', '.join(splits)}). Name one, such as {path / splits[0]}."
+        )
+
+    def is_data(name: str) -> bool:
+        file = PurePosixPath(name)
+        if _NOT_DATA.search(name) or cache.is_own(file.name) or not runs.isdisjoint(file.parents):
+            return False
+        return file.parent not in saved or (file.suffix == ".arrow" and not file.name.startswith("cache-"))
+
+    return sorted((member for member in members if is_data(member[0])), key=lambda member: member[0])
+
+
+def is_workbook(name: str, stream: IO[bytes]) -> bool:
+    """An Excel workbook is a zip archive, and has the same limit."""
+    if not _head(stream).startswith(_ZIP):
+        return False
+    with zipfile.ZipFile(stream) as archive:
+        if found := "xl/workbook.xml" in archive.namelist():
+            _check(
+                name,
+                _allowed(stream.seek(0, os.SEEK_END)),
+                sum(item.file_size for item in archive.infolist()),
+            )
+    return found
 
 
 def is_packed(head: bytes) -> bool:
@@ -103,7 +145,7 @@ def _copied(stream: IO[bytes], stack: ExitStack, check: Callable[[int], None]) -
     return copy
 
 
-def _check(path: Path, allowed: int, size: int) -> None:
+def _check(path: Path | str, allowed: int, size: int) -> None:
     if size > allowed:
         raise DplError(
             f"{path}: unpacks to more than {limits.UNPACKED_BYTES:,} bytes and {limits.EXPANSION} times its "
@@ -113,7 +155,7 @@ def _check(path: Path, allowed: int, size: int) -> None:
 
 def _zip_members(archive: zipfile.ZipFile, path: Path, allowed: int) -> list[_Member]:
     if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
-        raise DplError(f"{path}: this is an office document. Save it as CSV (UTF-8).")
+        raise DplError(f"{path}: this is an office document. Save it as .xlsx, or as CSV (UTF-8).")
     items = [item for item in archive.infolist() if not item.is_dir()]
     _check(path, allowed, sum(item.file_size for item in items))  # zipfile gives no more than is declared.
     return [(item.filename, partial(archive.open, item)) for item in items]

@@ -6,10 +6,13 @@ from typing import Any
 
 from dpl.data.documents import Document, Marked, Paragraph, Sentence
 from dpl.errors import DplError
-from dpl.formats import limits
+from dpl.formats import choices, limits
 from dpl.formats.drafts import Draft, Passage, QuestionDraft
-from dpl.formats.fields import show
+from dpl.formats.fields import as_texts, show, squeezed
+from dpl.text import markup
 from dpl.text.sentences import split
+
+_THAI_GAP = re.compile(r"[ก-๙]{8}[\d\s]{0,20}\s[ก-๙]{8}")
 
 
 def assemble(id: str, draft: Draft, language: str) -> Document:
@@ -41,7 +44,13 @@ def _spans(passage: Passage, language: str) -> list[tuple[int, int]]:
     text = passage.content
     if passage.sentences is None:
         limits.check(max(map(text.count, "\r\n\f\u2028\u2029")), limits.LINES, "lines")
-        return split(text, language)
+        spans = split(text, language)
+        if language == "th" and any(_THAI_GAP.search(text, *span) for span in spans):
+            raise DplError(
+                "Thai marks the end of a sentence only with a space, which it also uses within one. "
+                "Split the text, as PyThaiNLP's `sent_tokenize` does, and give the parts as `sentences`."
+            )
+        return spans
     spans, cursor = [], 0
     for sentence in passage.sentences:
         if (start := text.find(sentence, cursor)) < 0:
@@ -51,14 +60,59 @@ def _spans(passage: Passage, language: str) -> list[tuple[int, int]]:
     return spans
 
 
-def gold_of(question: QuestionDraft, document: Document) -> tuple[int, ...]:
-    alternatives = [locate(alternative, document) for alternative in question.alternatives]
+def gold_of(question: QuestionDraft, draft: Draft, document: Document) -> tuple[int, ...]:
+    def located(items: list[Any]) -> tuple[int, ...]:
+        is_html = any(passage.html for passage in draft.passages)
+        return locate([_in_visible_text(item, draft) for item in items] if is_html else items, document)
+
+    alternatives = list(map(located, question.alternatives))
     union = tuple(sorted(set[int]().union(*alternatives)))
-    evidence = union if question.evidence is None else locate(question.evidence, document)
-    if evidence != union:  # Whoever edits `evidence` leaves the other fields behind.
+    evidence = union if question.evidence is None else located(_numbers_or_quotes(question, document))
+    if alternatives and evidence != union:  # Whoever edits `evidence` leaves the other fields behind.
+        choices.say(
+            "Where `evidence` is not the union of `gold_alternatives`, the alternatives were left out."
+        )
         alternatives = []
-    unseen = set(locate(question.unseen, document)).difference(evidence)
+    unseen = set(located(question.unseen)).difference(evidence)
     return Marked(evidence, unseen=unseen, alternatives=alternatives) if unseen or alternatives else evidence
+
+
+def _numbers_or_quotes(question: QuestionDraft, document: Document) -> list[Any]:
+    """Numbers shift when a text is split in another way, so they are checked against any text beside them."""
+    numbers = list(map(_whole, question.evidence or ()))
+    quotes = [quote for quote in as_texts(question.evidence_text, "evidence_text") if quote.strip()]
+    if not numbers or not quotes or not all(type(number) is int for number in numbers):
+        return numbers
+    named = squeezed(" ".join(s.text for index, s in enumerate(document.sentences) if index in numbers))
+    if max(numbers) < len(document.sentences) and all(squeezed(quote) in named for quote in quotes):
+        return numbers
+    remedy = "To go by the numbers, use --column evidence_text= (with no name)."
+    if len(quotes) != len(numbers):
+        raise DplError(f"`evidence` and `evidence_text` name different sentences. {remedy}")
+    choices.say(
+        f"Where `evidence` numbers other sentences than `evidence_text` quotes, the text was taken. {remedy}"
+    )
+    return quotes
+
+
+def _in_visible_text(item: Any, draft: Draft) -> Any:
+    """A span in the input's HTML, as a span in the text that is left of it. Other items pass through."""
+    match [item["start"], item.get("end")] if isinstance(item, dict) and "start" in item else item:
+        case [int(start), int(end)] if 0 <= start < end:
+            places = [*(match.start() for match in re.finditer(r"\S", draft.text)), len(draft.text)]
+            first, last = (min(_shown_before(offset, draft), len(places) - 1) for offset in (start, end))
+            return [places[first], max(places[first] + 1, places[last])]
+    return item
+
+
+def _shown_before(offset: int, draft: Draft) -> int:
+    """How many characters a reader sees before an offset, not counting white space."""
+    count = 0
+    for passage in draft.passages:
+        part = passage.as_given[: max(offset, 0)]
+        count += len("".join((markup.visible_text(part) if passage.html else part).split()))
+        offset -= len(passage.as_given) + len("\n\n")
+    return count
 
 
 def locate(evidence: list[Any], document: Document) -> tuple[int, ...]:

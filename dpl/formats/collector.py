@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dpl.data.corpus import Corpus, Source
 from dpl.data.documents import Document, Key, Question
 from dpl.errors import DplError
-from dpl.formats import files, layouts, limits
+from dpl.formats import choices, files, layouts, limits
 from dpl.formats.assembly import assemble, gold_of
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
@@ -55,6 +55,7 @@ class Collector:
         self._documents: dict[str, _Known] = {}
         self._row_ids: dict[str, str] = {}  # In the current file.
         self._gold: dict[Key, tuple[int, ...]] = {}
+        self._with_options: dict[Key, None] = {}  # The questions that have a record for each option.
         self._repeats: dict[str, int] = {}
         self._sources: dict[str, Source] = {}
         self._skipped: list[str] = []
@@ -71,8 +72,15 @@ class Collector:
     def adding(self, file: File) -> Iterator[tuple[str, Any, list[Added]]]:
         """Add a file's records, and yield each good one with its place and its questions."""
         before, skipped, self._row_ids = len(self.places), len(self._skipped), {}
+        golds, in_doubt = len(self._gold), set[Key]()
         for place, record in file.records:
-            tables: list[dict[Any, Any]] = [self.places, self._documents, self._row_ids, self._gold]
+            tables: list[dict[Any, Any]] = [
+                self.places,
+                self._documents,
+                self._row_ids,
+                self._gold,
+                self._with_options,
+            ]
             sizes = list(map(len, tables))
             try:
                 with at(place):
@@ -85,9 +93,14 @@ class Collector:
                 self._reject(error)
                 continue
             self._keep(documents)
+            in_doubt.update(key for key, _, q in added if q.may_be_hidden and self._gold.get(key) == ())
             if file.source and str(file.source) not in self._sources:
                 self._sources[str(file.source)] = Source(str(file.source.absolute()), layout)
             yield place, record, added
+        if in_doubt and len(in_doubt) == len(self._gold) - golds:
+            choices.say(f"All the gold in {file.source or file.name} is empty, so it was taken to be hidden.")
+            for key in in_doubt:
+                del self._gold[key]
         # A few of the files in RACE's archives have no questions.
         if len(self.places) == before and file.member is None:
             raise self._nothing(file.name, self._skipped[skipped:])
@@ -130,7 +143,7 @@ class Collector:
                             "--column answer=NAME); to find evidence without them, use `dpl extract`."
                         )
                     if q.evidence is not None or q.alternatives:
-                        self._gold[key] = gold_of(q, addition.document or self._earlier(known))
+                        self._gold[key] = gold_of(q, draft, addition.document or self._earlier(known))
                 addition.questions.append(
                     Question(key.question_id, q.text, q.answers, q.aliases, q.options, q.meta)
                 )
@@ -178,6 +191,8 @@ class Collector:
         key = Key(
             document_id, question.id or _generated("q", [document_id, question.text or question.answers])
         )
+        if question.is_one_option and key in self._with_options:
+            return key
         if key in self.places and not question.id:
             key = Key(document_id, self._numbered(key.question_id))
         earlier = self.places.get(key)
@@ -190,6 +205,8 @@ class Collector:
             hint = " If it names the document, use --column document_id=NAME." if is_row else ""
             raise DplError(f"the question id {key.question_id!r} is already used ({earlier}).{hint}")
         self.places[key] = place
+        if question.is_one_option:
+            self._with_options[key] = None
         return key
 
     def _numbered(self, id: str) -> str:

@@ -1,9 +1,13 @@
 """Which of a row's columns holds which field."""
 
+import shlex
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
 
 from dpl.errors import DplError
-from dpl.formats.fields import normal
+from dpl.formats import choices, options
+from dpl.formats.fields import is_blank, normal
 
 Columns = Mapping[str, str]
 
@@ -11,9 +15,11 @@ Columns = Mapping[str, str]
 USUAL_NAMES = {
     "question": "question query question_text user_input prompt q input",
     "answer": "answer answer_text correct_answer gold_answer answers golden_answers gold_answers "
-    "ground_truth ground_truths reference reference_answer response output answer_key claim statement a",
+    "ground_truth ground_truths reference reference_answer expected_output expected_answer response output "
+    "actual_output generated_answer answer_key claim statement a",
     "text": "context passage text document article paragraph story contexts retrieved_contexts passages "
-    "documents paragraphs ctxs docs chunks retrieval_context document_text passage_text content body doc",
+    "documents paragraphs ctxs docs chunks retrieval_context document_text passage_text content body doc "
+    "reference_contexts ground_truth_contexts ground_truth_context",
     "sentences": "sentences",
     "title": "title titles",
     "context_ids": "context_ids retrieved_context_ids passage_ids paragraph_ids document_ids doc_ids "
@@ -24,6 +30,7 @@ USUAL_NAMES = {
     "aliases": "aliases answer_aliases",
     "answer_start": "answer_start",
     "evidence": "evidence gold_evidence",
+    "evidence_text": "evidence_text",
     "gold_alternatives": "gold_alternatives",
     "gold_unseen": "gold_unseen",
 }
@@ -40,18 +47,43 @@ def check(columns: Columns | None) -> Columns:
 
 def find(names: Iterable[str], columns: Columns) -> dict[str, str]:
     """Field to column, for the fields that are there. The user's choices come first."""
-    names = list(names)
-    free = {normal(name): name for name in reversed(names)}
+    return {field: fitting[0] for field, fitting in candidates(names, columns).items()}
+
+
+def candidates(names: Iterable[str], columns: Columns) -> Mapping[str, list[str]]:
+    """For each field that is there, the columns that could hold it, best first."""
+    return _candidates(tuple(names), tuple(columns.items()))
+
+
+@lru_cache(256)
+def _candidates(names: tuple[str, ...], given: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
+    by_normal = {normal(name): name for name in reversed(names)}
     found = {
-        field: name if name in names else free[normal(name)]
-        for field, name in columns.items()
-        if name and normal(name) in free
+        field: [name if name in names else by_normal[normal(name)]]
+        for field, name in given
+        if name and normal(name) in by_normal
     }
+    taken = {*options.columns(names), *(name for [name] in found.values())}
     for field, usual in USUAL_NAMES.items():
-        matches = (free[name] for name in usual.split() if name in free and free[name] not in found.values())
-        if field not in columns and (match := next(matches, None)):
-            found[field] = match
+        fitting = [name for wanted in usual.split() for name in names if normal(name) == wanted]
+        if field not in dict(given) and (fitting := [name for name in fitting if name not in taken]):
+            found[field] = fitting
     return found
+
+
+def say_picks(record: Mapping[str, Any], found: Columns, columns: Columns) -> None:
+    """Say which column was taken, wherever another could have been and holds something else."""
+    for field, fitting in candidates(record, columns).items():
+        if (taken := found.get(field)) and len(fitting) > 1:
+            others = [
+                name for name in fitting if record[name] != record[taken] and not is_blank(record[name])
+            ]
+            if others:
+                choices.say(
+                    f"The {field} was read from the column {taken!r}, not from "
+                    f"{' or '.join(map(repr, others))}. "
+                    f"To change that, use --column {field}={shlex.quote(others[0])}."
+                )
 
 
 def missing(field: str, names: Iterable[str], columns: Columns) -> DplError:

@@ -11,14 +11,18 @@ from dpl.formats import limits
 from dpl.formats.columns import Columns, find
 
 _SEPARATORS = ",\t;|"
-_LINES_ABOVE_HEADER = 50
+LINES_ABOVE_HEADER = 50
 _HEADER_CHARACTERS = 100_000
 
 
 class Row(dict[str, Any]):
-    """A row whose cells are all text, whatever they stand for."""
+    """A row whose cells of text may stand for anything."""
 
     separator = ","
+
+
+class FrameRow(Row):
+    """A DataFrame that was read from CSV has its numbers back, but its lists are still text."""
 
 
 def parse(
@@ -27,7 +31,7 @@ def parse(
     """The separator, and each row with its place. Rows are numbered as a spreadsheet shows them."""
     # A cell may hold a whole document, or a list of passages.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.DOCUMENT_CHARACTERS))
-    top = [line[:_HEADER_CHARACTERS] for line in islice(_lines(name, text, 0), _LINES_ABOVE_HEADER)]
+    top = [line[:_HEADER_CHARACTERS] for line in islice(_lines(name, text, 0), LINES_ABOVE_HEADER)]
     skipped, separator = _find_header(top, columns)
     padded = f"{separator} " in top[skipped]
 
@@ -43,7 +47,7 @@ def parse(
         separator == "\t" and not _parses(quoted()) and len({len(c) for c in unquoted() if any(c)}) == 1
     )
     numbered = _numbered(name, unquoted() if is_plain else quoted(), skipped + 1)
-    return separator, _rows(numbered, separator, reject)
+    return separator, rows(numbered, separator, reject)
 
 
 def _lines(name: str, text: IO[str], skipped: int) -> Iterator[str]:
@@ -55,17 +59,17 @@ def _lines(name: str, text: IO[str], skipped: int) -> Iterator[str]:
             yield line
 
 
-def _parses(rows: Iterator[list[str]]) -> bool:
+def _parses(lines: Iterator[list[str]]) -> bool:
     try:
-        return sum(1 for _ in rows) > 0
+        return sum(1 for _ in lines) > 0
     except csv.Error:
         return False
 
 
-def _numbered(name: str, rows: Iterator[list[str]], number: int) -> Iterator[tuple[str, list[str]]]:
+def _numbered(name: str, lines: Iterator[list[str]], number: int) -> Iterator[tuple[str, list[str]]]:
     """After a stray quotation mark there is no telling where rows begin, so it cannot be skipped."""
     try:
-        for cells in rows:
+        for cells in lines:
             yield f"{name}, row {number}", cells
             number += 1
     except csv.Error as error:
@@ -75,7 +79,7 @@ def _numbered(name: str, rows: Iterator[list[str]], number: int) -> Iterator[tup
         ) from None
 
 
-def _rows(
+def rows(
     numbered: Iterator[tuple[str, list[str]]], separator: str, reject: Callable[[DplError], None]
 ) -> Iterator[tuple[str, Row]]:
     place, header = next(numbered)
@@ -97,15 +101,20 @@ def _rows(
         yield place, row
 
 
+def header_merit(cells: list[str], columns: Columns) -> tuple[int, bool]:
+    """How many known names the cells hold, if several; and whether several are filled at all."""
+    names = [cell.strip() for cell in cells if cell.strip()]
+    known = len(find(names, columns))
+    return known if known > 1 else 0, len(names) > 1
+
+
 def _find_header(lines: list[str], columns: Columns) -> tuple[int, str]:
     """The line and separator that give the most known column names, or failing that the most columns."""
 
-    def merit(candidate: tuple[int, str]) -> tuple[int, bool, int, int]:
+    def merit(candidate: tuple[int, str]) -> tuple[tuple[int, bool], int, int]:
         number, separator = candidate
         cells = next(csv.reader([lines[number]], delimiter=separator, skipinitialspace=True), [])
-        names = [cell.strip() for cell in cells if cell.strip()]
-        known = len(find(names, columns))
-        return known if known > 1 else 0, len(names) > 1, -number, len(names)
+        return header_merit(cells, columns), -number, sum(bool(cell.strip()) for cell in cells)
 
     candidates = ((n, s) for n, line in enumerate(lines) if line.strip() for s in _SEPARATORS)
     return max(candidates, key=merit, default=(0, ","))

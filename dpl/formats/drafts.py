@@ -19,10 +19,16 @@ class Passage:
     id: str | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     sentence_meta: list[dict[str, Any]] = field(default_factory=list)
+    html: str | None = None  # What `text` is the visible part of.
 
     @property
     def content(self) -> str:
         return " ".join(self.sentences or ()) if self.text is None else self.text
+
+    @property
+    def as_given(self) -> str:
+        """What the input's offsets count in."""
+        return self.html or self.content
 
 
 @dataclass
@@ -41,6 +47,10 @@ class QuestionDraft:
         default_factory=list
     )  # Each is like `evidence`, and so is `unseen`.
     unseen: list[Any] = field(default_factory=list)
+    evidence_text: Any = None  # How the sentences read that `evidence` numbers.
+    # Test sets hide their gold by leaving it empty, so an empty one counts only in a file that has others.
+    may_be_hidden: bool = False
+    is_one_option: bool = False  # Other records add their options, and answers, to the same question.
     evidence_field: str = "evidence"
     # Turns sentence indices into the value of `evidence_field`, where that is not a list of indices.
     encode: Callable[[Document, tuple[int, ...]], Any] | None = None

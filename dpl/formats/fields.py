@@ -18,6 +18,8 @@ from dpl.formats import limits
 
 MISSING = ("", "nan", "n/a", "#n/a", "null")  # How a cell says that it has no number.
 _INDICES = re.compile(r"\s*-?[0-9]+(\.0)?([,;\s]+-?[0-9]+)*\s*")
+# With decimal commas, pandas writes 1 as 1,0 and a spreadsheet shortens the pair 1,10 to 1,1.
+_DECIMAL = re.compile(r"\s*([0-9]+),(0+|\1)\s*")
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|array(?=\()|,\s*dtype=\w+""")
 
 
@@ -30,6 +32,18 @@ def at(place: str) -> Iterator[None]:
         raise DplError(f"{place}: {error}") from None
     except RecursionError:
         raise DplError(f"{place}: {limits.too_deep()}") from None
+
+
+@contextmanager
+def broken(name: str, kind: str) -> Iterator[None]:
+    """Around a library that reads a file. On a damaged one it may raise anything."""
+    try:
+        yield
+    except (DplError, MemoryError):
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise DplError(f"{name}: broken {kind}: {cause}") from None
 
 
 @lru_cache(maxsize=4096)
@@ -45,6 +59,10 @@ def show(value: Any) -> str:
 def squeezed(text: Any) -> str:
     """A text as it is compared: editors and spreadsheets change white space, and how accents are stored."""
     return " ".join(unicodedata.normalize("NFC", str(text)).split())
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
 
 
 def need(record: Any, name: str) -> Any:
@@ -112,6 +130,11 @@ def list_cell(value: Any) -> Any:
 
 def index_cell(value: Any) -> Any:
     """Like `list_cell`, where indices may also be typed bare, as in `1, 2`. An empty cell is None."""
+    if isinstance(value, str) and _DECIMAL.fullmatch(value):
+        raise DplError(
+            f"{show(value)} is ambiguous: it could be one number with a decimal comma, or two numbers. "
+            "Write one number with no decimals, or a list such as [0, 1]."
+        )
     if isinstance(value, str) and _INDICES.fullmatch(value):
         return [int(index) for index in re.findall(r"-?[0-9]+", value.strip().removesuffix(".0"))]
     return None if isinstance(value, str) and not value.strip() else list_cell(value)

@@ -15,6 +15,7 @@ from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.formats import archives
 from dpl.formats.columns import Columns
+from dpl.formats.delimited import FrameRow
 from dpl.formats.fields import at, show
 from dpl.formats.parsing import File, Reject, guarded, parse, plain_records, records_of
 
@@ -45,8 +46,10 @@ def _read_object(source: Any, reject: Reject) -> File:
         splits = list(source)
         raise DplError(f"A {name} holds several splits ({', '.join(splits)}). Pass one: data[{splits[0]!r}].")
     if hasattr(source, "iloc") and hasattr(source, "columns"):
-        source = _frame_rows(source.reset_index() if all(source.index.names) else source)
-    elif hasattr(source, "with_format"):
+        rows = _frame_rows(source.reset_index() if all(source.index.names) else source)
+        records = plain_records(f"{name}, record", rows, reject)
+        return File(name, "jsonl", ((place, FrameRow(record)) for place, record in records))
+    if hasattr(source, "with_format"):
         source = source.with_format(None)
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise DplError(f"Cannot load {show(source)}. Give a path, a DataFrame, a Dataset or a list of dicts.")
@@ -64,10 +67,6 @@ def _frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
 
 def _read_path(path: Path, columns: Columns, reject: Reject) -> Iterator[File]:
     try:
-        if (path / "run.json").is_file() and (path / "labels.jsonl").is_file():
-            raise DplError(
-                f"{path} is a run. Give the data that it was made from or, as gold, its labels.jsonl."
-            )
         for member, stream in archives.contents(path):
             name, file = f"{path}/{member}" if member else str(path), None
             # In a folder or an archive, a file that cannot be read is one more bad record.
@@ -76,6 +75,8 @@ def _read_path(path: Path, columns: Columns, reject: Reject) -> Iterator[File]:
             if file:
                 file.records = guarded(file.records, _reading(name, stream, give_up))
                 file.source, file.member = path, member
+                if member and member.lower().endswith((".xlsx", ".arrow")):
+                    file.member = f"{member}.{file.kind}"
                 yield file
     except FileNotFoundError as error:
         raise DplError(

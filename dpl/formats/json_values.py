@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from dpl.errors import DplError
 from dpl.formats import limits
+from dpl.formats.columns import find
 
 CHUNK = 2**21  # Characters.
 _BLANK = re.compile(r"[\s\ufeff]*")
@@ -16,6 +17,18 @@ _MEMBER = re.compile(r'\s*[{,]\s*("[^"\\]*")\s*:\s*')
 # A value that the buffer's end cuts short fails within this many characters of it, unless in a string.
 _LONGEST_TOKEN = 16
 _decode = json.JSONDecoder().raw_decode
+_WRAPPERS = ("data", "examples", "samples", "records", "rows", "items", "goldens", "test_cases")
+
+
+def wrapper(root: Any) -> str | None:
+    """The member that holds the records, in a file shaped like {"data": [...]}."""
+    if (
+        not isinstance(root, dict)
+        or not find(root, {}).keys().isdisjoint(("question", "answer"))
+        or "questions" in root
+    ):
+        return None
+    return next((name for name in _WRAPPERS if isinstance(root.get(name), list)), None)
 
 
 class Scanner:
@@ -45,11 +58,10 @@ class Scanner:
         members, at = dict[str, Any](), self._at
         with suppress(ValueError, RecursionError):
             while member := _MEMBER.match(self._buffer, at):
-                if (name := json.loads(member[1])) in ("question", "questions"):
-                    break
-                if name == "data" and self._buffer.startswith("[", member.end()):
+                name = json.loads(member[1])
+                if wrapper(members | {name: []}) and self._buffer.startswith("[", member.end()):
                     self._advance(member.end())
-                    return members | {"data": []}
+                    return members | {name: []}
                 members[name], at = _decode(self._buffer, member.end())
         return None
 

@@ -5,13 +5,14 @@ from typing import Any
 from dpl.errors import DplError
 from dpl.formats import limits, native, table
 from dpl.formats.columns import Columns
-from dpl.formats.datasets import dream, hotpotqa, multirc, quarel, race, squad, wiqa
+from dpl.formats.datasets import dream, hotpotqa, multirc, quarel, race, squad, superglue, wiqa
 from dpl.formats.drafts import Draft
 from dpl.formats.fields import show
 
 # Tried in order: any object passes for a table's row.
 _LAYOUTS = {
     "multirc": multirc,
+    "superglue": superglue,
     "race": race,
     "native": native,
     "squad": squad,

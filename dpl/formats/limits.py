@@ -8,6 +8,7 @@ SENTENCE_CHARACTERS = 100_000  # Also for a question, an answer and an option.
 DOCUMENT_CHARACTERS = 10_000_000
 SENTENCES = 50_000  # Also for paragraphs.
 LINES = 500_000  # In a text that is to be split.
+TAGS = 100_000  # In HTML.
 QUESTIONS = 20_000
 PAIRS = 50_000_000  # A document's sentences times its questions.
 NESTING = 100

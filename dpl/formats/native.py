@@ -5,7 +5,7 @@ from typing import Any
 
 from dpl.errors import DplError
 from dpl.formats import parts
-from dpl.formats.columns import Columns, find
+from dpl.formats.columns import Columns, find, say_picks
 from dpl.formats.drafts import Draft, QuestionDraft
 from dpl.formats.fields import as_id, as_list, need
 from dpl.formats.metadata import meta
@@ -19,6 +19,7 @@ _QUESTION_FIELDS = (
     "evidence",
     "gold_alternatives",
     "gold_unseen",
+    "evidence_text",
 )
 
 
@@ -30,6 +31,9 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     found = find(record, {field: name for field, name in columns.items() if field not in _QUESTION_FIELDS})
     text = "text" if "text" in record and "text" not in columns else found.get("text", "text")
     id = "id" if "id" in record and "document_id" not in columns else found.get("document_id", "id")
+    say_picks(
+        record, {"text": text} if record.get(text) and record.get("paragraphs") is None else {}, columns
+    )
     known = {id, text, "sentences", "paragraphs", "questions"}
     # `is not None`, because Parquet and pandas give every record every field.
     if record.get("paragraphs") is not None:
@@ -46,7 +50,6 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
 def _question(record: Any, columns: Columns) -> QuestionDraft:
     if not isinstance(record, dict):
         need(record, "question")
-    found = {field: name for field, name in find(record, columns).items() if field in _QUESTION_FIELDS}
+    found = parts.columns_of(record, columns, _QUESTION_FIELDS)
     values = {field: record[name] for field, name in found.items() if record[name] is not None}
-    parts.check_asked(record, found, columns)
     return parts.question(record, values, found)

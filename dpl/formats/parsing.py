@@ -1,9 +1,8 @@
-"""Tell JSON, CSV and Parquet apart by content, and give a file's records one at a time."""
+"""Tell JSON, CSV, Excel, Parquet and Arrow apart by content, and give a file's records one at a time."""
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -11,10 +10,10 @@ from typing import IO, Any, Literal
 
 from dpl.data.saving import plain
 from dpl.errors import DplError
-from dpl.formats import archives, delimited
+from dpl.formats import archives, delimited, workbooks
 from dpl.formats.columns import Columns
-from dpl.formats.fields import at
-from dpl.formats.json_values import Scanner
+from dpl.formats.fields import at, broken
+from dpl.formats.json_values import Scanner, wrapper
 
 # Told of a record that cannot be read. If it returns, reading goes on with the next.
 Reject = Callable[[DplError], None]
@@ -29,6 +28,7 @@ class File:
     """One file, whose `records` can be read once, and only until the next file is opened."""
 
     name: str
+    # As what the records can be written again: a workbook's as CSV, and Arrow's as JSON Lines.
     kind: Literal["json", "jsonl", "csv", "parquet"]
     records: Records
     # The object that a JSON file holds, unless it is an array; or the ParquetFile.
@@ -56,6 +56,14 @@ def parse(name: str, stream: Any, columns: Columns, reject: Reject) -> File:
     stream.seek(0)
     if magic.startswith(b"PAR1"):
         return _parse_parquet(name, stream, reject)
+    if magic.startswith(b"\xff\xff\xff\xff"):
+        return File(name, "jsonl", _arrow_rows(name, stream, reject))
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DplError(
+            f"{name}: this is an old or encrypted Office file. Save it as .xlsx, or as CSV (UTF-8)."
+        )
+    if archives.is_workbook(name, stream):
+        return File(name, "csv", workbooks.parse(name, stream, columns, reject))
     if archives.is_packed(magic):
         raise DplError(f"{name}: an archive within a folder or an archive is not opened. Name it by itself.")
     text = _Text(stream, "utf-8-sig", newline="")
@@ -76,22 +84,28 @@ def parse(name: str, stream: Any, columns: Columns, reject: Reject) -> File:
 
 
 def _parse_parquet(name: str, stream: IO[bytes], reject: Reject) -> File:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
-    @contextmanager
-    def checked() -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-            cause = str(error).partition("\n")[0]
-            raise DplError(f"{name}: broken Parquet: {cause}") from None
-
-    with checked():
+    with broken(name, "Parquet"):
         table = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         batches = table.iter_batches(_ROWS_AT_ONCE, use_threads=False)
-    rows = (row for batch in batches for row in batch.to_pylist())
-    return File(name, "parquet", guarded(plain_records(f"{name}, row", rows, reject), checked()), table)
+    return File(name, "parquet", guarded(_rows(name, batches, reject), broken(name, "Parquet")), table)
+
+
+def _arrow_rows(name: str, stream: IO[bytes], reject: Reject) -> Records:
+    """Arrow's stream format, which Hugging Face's `save_to_disk` writes."""
+    import pyarrow as pa
+
+    with broken(name, "Arrow"):
+        yield from _rows(name, pa.ipc.open_stream(stream), reject)
+
+
+def _rows(name: str, batches: Iterable[Any], reject: Reject) -> Records:
+    def checked(batch: Any) -> Any:
+        batch.validate(full=True)
+        return batch.to_pylist()
+
+    return plain_records(f"{name}, row", chain.from_iterable(map(checked, batches)), reject)
 
 
 def _parse_json(name: str, text: IO[str], reject: Reject) -> File:
@@ -118,8 +132,7 @@ def records_of(name: str, root: dict[str, Any]) -> Records:
 
 def wrapped(root: Any) -> list[Any] | None:
     """The records of a file shaped {"data": [...]}."""
-    data = root.get("data") if isinstance(root, dict) else None
-    return data if isinstance(data, list) and not {"question", "questions"} & root.keys() else None
+    return root[name] if (name := wrapper(root)) else None
 
 
 def plain_records(noun: str, items: Iterable[Any], reject: Reject) -> Records:

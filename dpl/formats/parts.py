@@ -1,21 +1,35 @@
 """Read the passages and questions that native documents and table rows have in common."""
 
 import re
-from collections.abc import Callable
-from string import ascii_uppercase
+from collections.abc import Callable, Container
+from itertools import starmap
 from typing import Any
 
 from dpl.errors import DplError
-from dpl.formats import limits
-from dpl.formats.columns import Columns, missing
+from dpl.formats import choices, limits, options
+from dpl.formats.columns import USUAL_NAMES, Columns, candidates, find, missing, say_picks
 from dpl.formats.drafts import Passage, QuestionDraft
-from dpl.formats.fields import as_id, as_list, as_string, as_text, as_texts, at, normal, show
+from dpl.formats.fields import (
+    as_id,
+    as_list,
+    as_string,
+    as_text,
+    as_texts,
+    at,
+    is_blank,
+    list_cell,
+    normal,
+    show,
+)
 from dpl.formats.metadata import meta
+from dpl.text import markup
 
 _TEXT_NAMES = ("text", "content", "page_content", "contents", "paragraph_text", "passage_text", "passage")
 _ID_NAMES = ("id", "_id", "doc_id", "document_id", "passage_id", "chunk_id", "pid", "idx")
 # By the custom of QA data sets, a list under one of these names gives other wordings, not parts.
 _WORDINGS = ("answers", "golden_answers", "gold_answers", "ground_truths")
+# Names that mean the answer only beside options.
+_CORRECT_OPTION = re.compile("correct(_option|_choice)?|answer_letter|solution|key|label|gold|target")
 
 
 def passage(text: Any, sentences: Any = None, title: Any = None, id: Any = None) -> Passage:
@@ -24,6 +38,14 @@ def passage(text: Any, sentences: Any = None, title: Any = None, id: Any = None)
     result = Passage(title="" if title is None else as_text(title, "title"), id=as_id(id))
     if text is not None:
         result.text = as_string(text, "text")
+        if sentences is None and markup.is_html(text):
+            limits.check(len(text), limits.DOCUMENT_CHARACTERS, "characters")
+            limits.check(text.count("<"), limits.TAGS, "HTML tags")
+            result.text, result.html = markup.visible_text(text), text
+            choices.say(
+                "HTML was read as the text that it shows, and the labels' spans count in that text. "
+                "To keep the tags, give `sentences`."
+            )
     if sentences is not None:
         limits.check_document(len(as_list(sentences, "sentences")), 0)
         items = [s if isinstance(s, dict) else {"text": s} for s in sentences]
@@ -57,63 +79,76 @@ def each(items: list[Any], noun: str, read: Callable[[Any], Any]) -> list[Any]:
     return results
 
 
-def check_asked(record: dict[str, Any], found: Columns, columns: Columns) -> None:
-    """An answer with no question is a claim, unless the question seems to be there under another name."""
-    if "question" in found or columns.get("question") == "":
-        return
-    unread = meta(record, set(found.values()))
-    seems_asked = any(
-        isinstance(value, str)
-        and (re.search("quest|query", normal(name)) or value.rstrip().endswith(("?", "？")))
-        for name, value in unread.items()
+def columns_of(
+    record: dict[str, Any], columns: Columns, fields: Container[str] = USUAL_NAMES
+) -> dict[str, str]:
+    """The column for each of a question's fields, with every pick said aloud."""
+    found = {field: name for field, name in find(record, columns).items() if field in fields}
+    if "answer" not in found and "answer" not in columns and ("options" in found or options.columns(record)):
+        marks = (
+            name
+            for name in record
+            if _CORRECT_OPTION.fullmatch(normal(name)) and isinstance(record[name], str)
+        )
+        if mark := next((name for name in marks if not record[name].strip().isdigit()), None):
+            found["answer"] = mark
+    if "text" in found and is_blank(
+        record[found["text"]]
+    ):  # DeepEval has both kinds of context, and may fill one.
+        lists = (
+            name for name in candidates(record, columns)["text"] if isinstance(list_cell(record[name]), list)
+        )
+        found["text"] = next((name for name in lists if record[name]), found["text"])
+    if "question" not in found and columns.get("question") != "":
+        unread = meta(record, set(found.values())).items()
+        if "answer" not in found or "question" in columns or any(starmap(_seems_a_question, unread)):
+            raise missing("question", record, columns)
+    say_picks(record, found, columns)
+    return found
+
+
+def _seems_a_question(name: str, value: Any) -> bool:
+    """If none does, an answer with no question is a claim."""
+    return isinstance(value, str) and bool(
+        re.search("quest|query", normal(name)) or re.search(r"[?？؟]\s*$", value)
     )
-    if seems_asked or "answer" not in found or "question" in columns:
-        raise missing("question", record, columns)
 
 
 def question(record: dict[str, Any], values: dict[str, Any], found: Columns) -> QuestionDraft:
     """`found` maps fields to the names in `record`, and `values` maps them to their values."""
-    options = values.get("options")
-    options = as_texts(options.get("text") if isinstance(options, dict) else options, "options")
+    text = as_string("" if values.get("question") is None else values["question"], "question")
+    offered = options.read(values.get("options") or [record[name] for name in options.columns(record)])
+    offered = offered or options.in_question(text, values.get("answer"))
     aliases = as_texts(values.get("aliases"), "aliases")
     answers = None
     if "answer" in values:
-        answers = tuple(_option(answer, options) for answer in as_texts(values["answer"], "answer"))
-        if normal(found["answer"]) in _WORDINGS:
+        given = as_texts(values["answer"], "answer")
+        answers = tuple(part for answer in given for part in options.chosen(answer, offered))
+        if normal(found["answer"]) in _WORDINGS and not (
+            len(answers) > 1 and {*answers} <= {*offered.values()}
+        ):
             answers, aliases = answers[:1], answers[1:] + aliases
     evidence = values.get("evidence")
     alternatives = as_list(values.get("gold_alternatives") or [], "gold_alternatives")
     if not all(isinstance(alternative, list) for alternative in alternatives):
         raise DplError(f"`gold_alternatives` must be a list of lists, not {show(alternatives)}.")
+    if answers and not text.strip():
+        choices.say(
+            "An answer with no question was read as a claim. "
+            "Name a column of questions with --column question=NAME."
+        )
     return QuestionDraft(
-        as_string("" if values.get("question") is None else values["question"], "question"),
+        text,
         answers,
         record,
         id=as_id(values.get("question_id")),
         aliases=aliases,
-        options=options,
+        options=tuple(offered.values()),
         meta=meta(record, set(found.values())),
         evidence=evidence if evidence is None or isinstance(evidence, list) else [evidence],
+        evidence_text=values.get("evidence_text"),
+        may_be_hidden=not "".join(answers or ()).strip(),
         alternatives=alternatives,
         unseen=as_list(values.get("gold_unseen") or [], "gold_unseen"),
         evidence_field=found.get("evidence", "dpl_evidence" if "evidence" in record else "evidence"),
     )
-
-
-def _option(answer: str, options: tuple[str, ...]) -> str:
-    if not options or answer in options:
-        return answer
-    if re.fullmatch("[0-9]", answer) and int(answer) <= len(options):
-        raise DplError(
-            f"the answer {answer} is not an option, and as a position it could count from 0 or from 1. "
-            "Give the option's text or its letter."
-        )
-    is_letter = len(answer) == 1 and answer in ascii_uppercase[: len(options)]
-    return lettered(answer, options) if is_letter else answer
-
-
-def lettered(letter: Any, options: tuple[str, ...]) -> str:
-    by_letter = dict(zip(ascii_uppercase, options, strict=False))
-    if (option := by_letter.get(as_string(letter, "answer").strip().upper())) is None:
-        raise DplError(f"the answer {show(letter)} is not the letter of one of {len(options)} options.")
-    return option

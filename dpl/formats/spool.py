@@ -13,7 +13,10 @@ IN_MEMORY = 8 * 2**20  # Bytes of JSON. A smaller corpus never touches the disk.
 
 
 class Spool(Sequence[Document]):
-    """A document is one entry of JSON, with another for each later row that asks about it."""
+    """A document is one entry of JSON, with another for each later row that asks about it.
+
+    Rows with one question's id each add an option to it.
+    """
 
     def __init__(self) -> None:
         self._stored = temporary.Entries(IN_MEMORY)
@@ -57,8 +60,14 @@ class Spool(Sequence[Document]):
 
     def _document(self, position: int) -> Document:
         record = self._get(self._entries[position])
-        for entry in self._later_entries.get(position, ()):
-            record["questions"] += self._get(entry)
+        if later := self._later_entries.get(position):
+            questions = {question["id"]: question for question in record["questions"]}
+            for question in (question for entry in later for question in self._get(entry)):
+                if (first := questions.setdefault(question["id"], question)) is not question:
+                    first["options"] += question["options"]
+                    if question["answers"] is not None:
+                        first["answers"] = (first["answers"] or []) + question["answers"]
+            record["questions"] = list(questions.values())
         return stored_documents.from_record(record)
 
     def _put(self, value: Any) -> int:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from dpl.errors import DplError
-from dpl.formats import parts
-from dpl.formats.columns import Columns, find, missing
+from dpl.formats import choices, parts
+from dpl.formats.columns import Columns, missing
 from dpl.formats.datasets import squad
-from dpl.formats.delimited import Row
+from dpl.formats.delimited import FrameRow, Row
 from dpl.formats.drafts import Draft, Passage
 from dpl.formats.fields import MISSING, as_id, as_list, as_text, index_cell, list_cell, normal
 from dpl.formats.metadata import meta
@@ -17,6 +16,8 @@ from dpl.formats.metadata import meta
 _NUMBER = re.compile(r"\s*-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\s*")
 # Semicolons separate cells where the comma marks decimals. 1,234 could be either, and is text.
 _DECIMAL_COMMA = re.compile(r"(?!-?[1-9][0-9]{0,2},[0-9]{3}$)-?[0-9]+,[0-9]+([eE][-+]?[0-9]{1,2})?")
+_LISTS = ("evidence_text", "gold_unseen")  # Besides the columns whose names are plurals.
+_VERDICTS = ("label", "correct", "is_correct")
 
 
 def matches(record: Any) -> bool:
@@ -26,31 +27,29 @@ def matches(record: Any) -> bool:
 def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     if {"confidence", "flag", "spans", "question_id"} <= record.keys():
         raise DplError("these are labels, not documents. Give the data that they were made from.")
-    found = find(record, columns)
-    parts.check_asked(record, found, columns)
-    for field in ("sentences" if "sentences" in found else "text", *columns):
-        if field not in found and columns.get(field) != "":
-            raise missing(field, record, columns)
-    values = {field: record[name] for field, name in found.items()}
-    if all(isinstance(value, list | dict) for value in record.values()):
+    if record and all(isinstance(value, list | dict) for value in record.values()):
         raise DplError(
             "this table is stored by column. Give a DataFrame, or write `to_json(orient='records')`."
         )
-    if isinstance(record, Row):
-        values = {field: _cell(field, cell) for field, cell in values.items()}
+    found = parts.columns_of(record, columns)
+    for field in ("sentences" if "sentences" in found else "text", *columns):
+        if field not in found and columns.get(field) != "":
+            raise missing(field, record, columns)
+    values = {field: _value(field, name, record) for field, name in found.items()}
     passages = _passages(values, found)
     answer = values.get("answer")
     if answer is not None and values.get("answer_start") is not None:
         answer = {"text": answer, "answer_start": values["answer_start"]}
     if isinstance(answer, dict) or (isinstance(answer, list) and answer and isinstance(answer[0], dict)):
-        question = parts.question(record, values | {"answer": None}, found)
-        question = squad.with_answers(question, answer, "\n\n".join(p.content for p in passages))
+        question = parts.question(record, values | {"answer": squad.wordings(answer)}, found)
+        question = squad.with_answers(question, answer, "\n\n".join(p.as_given for p in passages))
     else:
         question = parts.question(record, values, found)
     if isinstance(record, Row):
-        question = replace(
-            question, meta=meta({name: _typed(record[name], record.separator) for name in question.meta}, ())
-        )
+        question.meta = meta({name: _typed(record[name], record) for name in question.meta}, ())
+    for name, value in question.meta.items():
+        if normal(name) in _VERDICTS and question.answers and str(value).casefold() in ("0", "false"):
+            choices.say(f"The column {name!r} was not used: every row's answer was taken to be right.")
     yield Draft(passages, [question], as_id(values.get("document_id")), shared=True)
 
 
@@ -59,9 +58,7 @@ def _passages(values: dict[str, Any], found: Columns) -> list[Passage]:
     if text is None and values.get("sentences") is None:
         raise DplError(f"the document is empty: `{found.get('text', 'sentences')}` has no value.")
     if isinstance(text, str) and normal(found["text"]).endswith("s") and re.match(r"""\[\s*['"{]""", text):
-        text = list_cell(text)  # A DataFrame read from CSV holds its lists as text.
-        if isinstance(text, str):
-            raise DplError(f"`{found['text']}` holds a broken list. Write it as JSON.")
+        raise DplError(f"`{found['text']}` holds a broken list. Write it as JSON.")
     if isinstance(text, dict):
         # Hugging Face stores a list of objects as an object of lists.
         lists = {name: value for name, value in text.items() if isinstance(value, list)}
@@ -87,25 +84,31 @@ def _beside(passages: list[Passage], values: Any, name: str) -> Iterator[tuple[P
     return zip(passages, values, strict=True)
 
 
-def _cell(field: str, cell: str) -> Any:
+def _value(field: str, name: str, record: dict[str, Any]) -> Any:
+    """Lists and objects come as text from CSV, and from whatever was made of a CSV file."""
+    cell = record[name]
+    may_hold_a_list = isinstance(record, Row) or normal(name).endswith("s") or field in _LISTS
+    if not isinstance(cell, str) or not may_hold_a_list:
+        return cell
     if not cell.strip():
         return None
     if field == "evidence":
         return index_cell(cell)
-    if field in ("question", "question_id", "document_id"):
-        return cell.strip()
-    value = list_cell(cell)
-    # An answer may well be an interval or a set, such as [0, 1].
-    if field == "answer" and not re.search("['\"]|^\\[\\]$", cell):
+    value = cell if field in ("question", "question_id", "document_id") else list_cell(cell)
+    # An answer may well be an interval or a set, such as [0, 1], or a piece of JSON.
+    is_literal = not re.search("['\"]|^\\[\\]$", cell) or (isinstance(value, dict) and "text" not in value)
+    if field == "answer" and is_literal:
         value = cell
-    return value.strip() if isinstance(value, str) and field != "text" else value
+    return value.strip() if type(record) is Row and isinstance(value, str) and field != "text" else value
 
 
-def _typed(cell: str, separator: str) -> Any:
+def _typed(cell: Any, row: Row) -> Any:
     """Numbers and lists reach functions from a CSV file as they would from JSON."""
+    if isinstance(row, FrameRow):
+        return list_cell(cell)
     if cell.strip().casefold() in MISSING:
         return None
-    if separator == ";" and _DECIMAL_COMMA.fullmatch(cell.strip()):
+    if row.separator == ";" and _DECIMAL_COMMA.fullmatch(cell.strip()):
         return float(cell.replace(",", "."))
     if _NUMBER.fullmatch(cell):
         return int(cell) if cell.strip().lstrip("-").isdigit() else float(cell)

@@ -28,6 +28,11 @@ def folder() -> Path:
     return Path(os.environ.get("DPL_CACHE") or platformdirs.user_cache_dir("dpl")).expanduser()
 
 
+def is_own(file_name: str) -> bool:
+    """Whether a file is a cache's, be it this one or another."""
+    return file_name in _FILES or file_name.startswith("conceptnet.db")
+
+
 def digest(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 

@@ -8,7 +8,7 @@ from typing import Any
 from dpl.data.documents import Document
 from dpl.errors import DplError
 from dpl.formats import parts
-from dpl.formats.columns import Columns, find
+from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, Passage
 from dpl.formats.fields import as_text, list_cell, show
 
@@ -28,12 +28,15 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     context = list_cell(record["context"])
     pairs = _pairs(context, "context", "sentences" if "sentences" in context else "content")
     passages = parts.each(pairs, "paragraph", lambda pair: parts.passage(None, pair[1], pair[0]))
-    found = find(record, {**columns, "text": "context", "evidence": ""})
+    found = parts.columns_of(record, {**columns, "text": "context", "evidence": ""})
     question = parts.question(
         record, {f: record[n] for f, n in found.items() if record[n] is not None}, found
     )
     if (facts := list_cell(record.get("supporting_facts"))) not in (None, ""):
         question.evidence = _indices(_pairs(facts, "supporting_facts", "sent_id"), passages, question.id)
+    if question.evidence == [] and not question.answers:  # The test set.
+        question.evidence = None
+    question.may_be_hidden = True
     question.evidence_field = "supporting_facts"
     question.encode = partial(_facts, as_columns=isinstance(context, dict))
     yield Draft(passages, [question], question.id)

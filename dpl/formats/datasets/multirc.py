@@ -46,5 +46,6 @@ def _question(record: Any) -> QuestionDraft:
         options=options,
         meta=meta(record, ("question", "answers", "idx")),
         evidence=None if gold is None else as_list(gold, "sentences_used"),
+        may_be_hidden=True,
         evidence_field="sentences_used",
     )

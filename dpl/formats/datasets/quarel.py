@@ -8,7 +8,7 @@ from dpl.errors import DplError
 from dpl.formats import parts
 from dpl.formats.columns import Columns, find
 from dpl.formats.drafts import Draft
-from dpl.formats.fields import as_text, index_cell, normal, show
+from dpl.formats.fields import as_text, index_cell, list_cell, normal, show
 from dpl.text.sentences import split
 
 _LABELS = ("answer_index", "label")
@@ -40,6 +40,7 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
         "question_id": record.get(found.get("question_id", "id")),
         "options": options,
         "evidence": index_cell(record.get(found.get("evidence", "evidence"))),
+        "evidence_text": list_cell(record.get("evidence_text")),
     }
     if "answer" in found and record[found["answer"]] is not None:
         values["answer"] = _answer(record[found["answer"]], found["answer"], options)

@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from dpl.errors import DplError
-from dpl.formats import parts
+from dpl.formats import options, parts
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
-from dpl.formats.fields import as_id, as_list, as_string, as_texts, list_cell, need
+from dpl.formats.fields import as_id, as_list, as_string, list_cell, need
 from dpl.formats.metadata import meta
 
-_PER_QUESTION = {"questions": "question", "options": "options", "answers": "answer", "evidence": "evidence"}
+_PER_QUESTION = {
+    "questions": "question",
+    "options": "options",
+    "answers": "answer",
+    "evidence": "evidence",
+    "evidence_text": "evidence_text",
+}
 
 
 def matches(record: Any) -> bool:
@@ -37,12 +43,17 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
 
 
 def _question(row: dict[str, Any]) -> QuestionDraft:
-    options = as_texts(list_cell(need(row, "options")), "options")
+    offered = options.read(list_cell(need(row, "options")))
     answer, evidence = row.get("answer"), list_cell(row.get("evidence"))
     return QuestionDraft(
         as_string(need(row, "question"), "question"),
-        None if answer is None else (parts.lettered(answer, options),) if answer else (),
+        None
+        if answer is None
+        else (options.lettered(as_string(answer, "answer"), offered),)
+        if answer
+        else (),
         row,
-        options=options,
+        options=tuple(offered.values()),
+        evidence_text=list_cell(row.get("evidence_text")),
         evidence=None if evidence in (None, "") else as_list(evidence, "evidence"),
     )

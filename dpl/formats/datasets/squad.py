@@ -27,7 +27,7 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     def paragraph(item: Any) -> Draft:
         passage = parts.passage(need(item, "context"), title=record.get("title"))
         questions = as_list(need(item, "qas"), "qas")
-        drafts = parts.each(questions, "question", lambda qa: _question(qa, passage.content))
+        drafts = parts.each(questions, "question", lambda qa: _question(qa, passage.as_given))
         extra = meta(record | item, ("title", "paragraphs", "context", "qas"))
         return Draft([passage], drafts, meta=extra, shared=True)
 
@@ -42,29 +42,40 @@ def _question(record: Any, text: str) -> QuestionDraft:
         id=as_id(record.get("id")),
         meta=meta(record, ("id", "question", "answers", "is_impossible", "plausible_answers")),
         evidence=None if record.get("evidence") is None else as_list(record["evidence"], "evidence"),
+        evidence_text=record.get("evidence_text"),
     )
-    answers = [] if record.get("is_impossible") is True else record.get("answers")
-    return question if answers is None else with_answers(question, answers, text)
+    if record.get("is_impossible") is True:
+        return replace(question, answers=(), evidence=question.evidence or [])
+    answers = record.get("answers")
+    if answers is None or (record.get("is_impossible") is False and not answers):
+        return question
+    return with_answers(question, answers, text)
 
 
 def with_answers(question: QuestionDraft, answers: Any, text: str) -> QuestionDraft:
     """The first answer, the others as aliases, and as gold the sentence where the first one starts."""
+    pairs, texts = _pairs(answers), tuple(wordings(answers))
+    evidence = question.evidence
+    if evidence is None and not texts:  # That is how SQuAD 2 marks a question that has no answer.
+        evidence = []
+    elif evidence is None and texts[0].strip() and pairs[0][1] not in (None, -1, "-1"):
+        start = _start(texts[0].strip(), pairs[0][1], text)
+        evidence = [[start, start + 1]]
+    aliases = texts[1:] + question.aliases
+    return replace(question, answers=texts[:1], aliases=aliases, evidence=evidence, may_be_hidden=not texts)
+
+
+def wordings(answers: Any) -> list[str]:
+    return [as_text(wording, "text") for wording, _ in _pairs(answers) if wording is not None]
+
+
+def _pairs(answers: Any) -> list[tuple[Any, Any]]:
+    """Each wording with its offset."""
     if isinstance(answers, dict):
         texts, starts = need(answers, "text"), answers.get("answer_start")
-        pairs = (
-            list(zip_longest(*(v if isinstance(v, list) else [v] for v in (texts, starts)))) if texts else []
-        )
-    else:
-        items = [a if isinstance(a, dict) else {"text": a} for a in as_list(answers, "answers")]
-        pairs = [(need(item, "text"), item.get("answer_start")) for item in items]
-    wordings = tuple(as_text(wording, "text") for wording, _ in pairs if wording is not None)
-    evidence = question.evidence
-    if evidence is None and not "".join(wordings).strip():
-        evidence = []
-    elif evidence is None and pairs[0][1] not in (None, -1, "-1"):
-        start = _start(wordings[0].strip(), pairs[0][1], text)
-        evidence = [[start, start + 1]]
-    return replace(question, answers=wordings[:1], aliases=wordings[1:] + question.aliases, evidence=evidence)
+        return list(zip_longest(*(v if isinstance(v, list) else [v] for v in (texts, starts))))
+    items = [a if isinstance(a, dict) else {"text": a} for a in as_list(answers, "answers")]
+    return [(need(item, "text"), item.get("answer_start")) for item in items]
 
 
 def _start(answer: str, start: Any, text: str) -> int:
