@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from dpl.data.documents import Document, Gold, Key, Question
@@ -11,7 +12,7 @@ from dpl.system import safe_writing
 
 
 def save(documents: Iterable[Document], gold: Gold, path: str | PathLike[str], inputs: Iterable[str]) -> None:
-    output = safe_writing.Output("a corpus")
+    output = safe_writing.Output("a corpus", _is_saved)
     with (
         safe_writing.new_file(path, output, inputs=inputs) as draft,
         draft.open("w", encoding="utf-8", newline="\n") as file,
@@ -23,6 +24,13 @@ def save(documents: Iterable[Document], gold: Gold, path: str | PathLike[str], i
                 "questions": [_question(document, question, gold) for question in document.questions],
             }
             print(json.dumps(plain({**document.meta, **record}), ensure_ascii=False), file=file)
+
+
+def _is_saved(path: Path) -> bool:
+    """Known by the order of its fields."""
+    record = json.loads(safe_writing.first_line(path))
+    fields = [*list(record)[-3:], *list(record["questions"][0])[:2]]
+    return fields == ["id", "paragraphs", "questions", "question_id", "question"]
 
 
 def plain(value: Any) -> Any:
