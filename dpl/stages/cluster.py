@@ -4,6 +4,7 @@ import functools
 import logging
 import os
 import site
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from importlib.util import find_spec
@@ -18,6 +19,7 @@ from dpl.system import cache, distribution
 
 RETRIES = 5  # For a batch whose worker dies.
 BATCHES_PER_CORE = 3  # In flight. Results are taken in order, so a slow batch must not idle the others.
+_CONFIG = "ray_bootstrap_config.yaml"
 _TRUE_HOME = "DPL_TRUE_HOME"  # Where the workers of a cluster that we start find the models and the cache.
 
 
@@ -106,8 +108,12 @@ def _start(stack: ExitStack) -> None:
     So Ray gets a home of its own, which lasts, since Ray keeps its access token there too.
     """
     home = cache.folder().absolute() / "ray"
-    home.mkdir(0o700, parents=True, exist_ok=True)
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    try:
+        home.mkdir(0o700, parents=True, exist_ok=True)
+        (home / _CONFIG).write_text("{}")
+    except OSError:  # The cache is read-only.
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        (home / _CONFIG).write_text("{}")
     homes = {"HOME": str(home), _TRUE_HOME: str(Path.home()), "PYTHONUSERBASE": site.getuserbase()}
     with _on_loopback(), _environment({**homes, "RAY_USAGE_STATS_ENABLED": "0"}):
         _init(stack, "local", include_dashboard=False)

@@ -1,6 +1,7 @@
 """The disk cache of votes and model outputs, keyed by content. It holds bytes, and runs may share it."""
 
 import hashlib
+import logging
 import os
 import sqlite3
 import threading
@@ -12,16 +13,15 @@ from typing import TypeVar
 
 import platformdirs
 
-from dpl.errors import DplError
-
 T = TypeVar("T")
 
 SIZE_LIMIT = 8 * 2**30
 _PATIENCE = 120  # Seconds to wait for another run's write.
-# The name carries the format's version. SQLite keeps the other two files beside a database in use.
-_FILES = ("results-1.db", "results-1.db-wal", "results-1.db-shm")
+# The name carries the format's version. SQLite keeps the other files beside a database in use.
+_FILES = ("results-1.db", "results-1.db-journal", "results-1.db-wal", "results-1.db-shm")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _of_thread = threading.local()
+_failing: set[Path] = set()
 
 
 def folder() -> Path:
@@ -84,8 +84,9 @@ def _make_room(database: sqlite3.Connection) -> None:
         )
 
 
-def _use(action: Callable[[sqlite3.Connection], T]) -> T:
-    deadline, is_new = time.monotonic() + _PATIENCE, False
+def _use(action: Callable[[sqlite3.Connection], T]) -> T | None:
+    """None, after one warning, if the cache cannot be used. It only saves time, so the work goes on."""
+    deadline, is_new = time.monotonic() + (0 if _failing and folder() in _failing else _PATIENCE), False
     while True:
         try:
             try:
@@ -100,11 +101,14 @@ def _use(action: Callable[[sqlite3.Connection], T]) -> T:
                 else:
                     raise
         except (sqlite3.Error, OSError) as error:
-            raise DplError(
-                f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}. "
-                "If the disk is full, free some space (`dpl cache --clear` empties the cache); "
-                "or set DPL_CACHE to another folder."
-            ) from None
+            if folder() not in _failing:
+                _failing.add(folder())
+                logging.getLogger(__name__).warning(
+                    f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}. "
+                    "The work goes on, but will not be kept for the next run. Set DPL_CACHE to another "
+                    "folder or, if the disk is full, free some space (`dpl cache --clear` empties the cache)."
+                )
+            return None
 
 
 def _connection() -> sqlite3.Connection:
@@ -114,9 +118,9 @@ def _connection() -> sqlite3.Connection:
         folder().mkdir(parents=True, exist_ok=True)
         _of_thread.owner = None
         database = _of_thread.database = sqlite3.connect(folder() / _FILES[0], isolation_level=None)
-        database.execute("pragma journal_mode = wal")
-        database.execute("pragma synchronous = normal")
-        database.execute("pragma journal_size_limit = 16000000")
+        # A write-ahead log needs shared memory, which network file systems lack.
+        database.execute("pragma journal_mode = delete")
+        database.execute("pragma synchronous = off")  # Checksums find whatever a power cut damages.
         database.execute(
             "create table if not exists entries (key text primary key, value blob, checksum integer)"
         )

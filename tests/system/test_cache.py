@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from dpl import DplError
+from dpl import denoise
 from dpl.cli import main
 from dpl.system import cache
 
@@ -73,16 +73,54 @@ def test_the_oldest_entries_make_room(monkeypatch):
     assert 10 < len(kept) < 25 and kept == list(range(100 - len(kept), 100))
 
 
-def test_a_write_that_does_not_fit_names_the_remedy_and_loses_nothing():
+def test_a_write_that_does_not_fit_warns_once_and_loses_nothing(caplog):
     cache.write([("a", b"one")])
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
     try:
-        with pytest.raises(DplError, match=r"cannot use the cache in .*disk is full.*dpl cache --clear"):
-            cache.write([("b", bytes(2**22))])
+        cache.write([("b", bytes(2**22))])
+        cache.write([("c", bytes(2**22))])
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    [warning] = caplog.messages
+    assert re.search(r"cannot use the cache in .*disk is full.*dpl cache --clear", warning)
     assert (cache.read("a"), cache.read("b")) == (b"one", None)
+
+
+def test_a_run_needs_no_cache(run, corpus, tmp_path, monkeypatch, caplog):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("DPL_CACHE", str(tmp_path / "file" / "cache"))
+    assert list(denoise(corpus, preset="fast")) == list(run)
+    assert ["cannot use the cache" in message for message in caplog.messages] == [True]
+
+
+def test_a_cache_that_is_read_only_is_still_read(database, monkeypatch, caplog):
+    cache.write([("a", b"one")])
+    cache._disconnect()
+    # File modes would not stop root.
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **o: connect(f"file:{path}?mode=ro", uri=True, **o))
+    cache.write([("b", b"two")])
+    assert (cache.read("a"), cache.read("b")) == (b"one", None) and "readonly" in caplog.text
+
+
+def test_a_cache_needs_no_shared_memory(database, monkeypatch, caplog):
+    """SQLite's `unix-dotfile` locking is made for network file systems, and has no write-ahead log."""
+    cache.write([("a", b"one")])
+    cache._disconnect()
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda p, **o: connect(f"file:{p}?vfs=unix-dotfile", uri=True, **o)
+    )
+    cache.write([("b", b"two")])
+    assert (cache.read("a"), cache.read("b"), caplog.text) == (b"one", b"two", "")
+
+
+def test_a_cache_with_a_write_ahead_log_keeps_its_entries(database):
+    cache.write([("a", b"one")])
+    cache._disconnect()
+    edit(database, "pragma journal_mode = wal")
+    assert cache.read("a") == b"one"
 
 
 def test_the_command_shows_the_size_and_clears_all_but_conceptnet(tmp_path, capsys):
