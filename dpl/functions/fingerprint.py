@@ -10,11 +10,11 @@ import re
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from enum import Enum
 from importlib import resources
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from dpl.functions.decorators import Signal
@@ -27,6 +27,11 @@ LIBRARIES = tuple(
     f"{folder}{os.sep}"
     for folder in (_ENGINE, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 )
+# Code that uses one of these may reach any attribute of a module, or any global, without naming it.
+_READS_ATTRIBUTES = {"getattr", "hasattr", "vars", "dir", "__dict__", "__getattribute__", "attrgetter"}
+_READS_ATTRIBUTES |= {"methodcaller", "getmembers", "getattr_static", "format_map"}
+_READS_GLOBALS = {"globals", "eval", "exec", "__globals__", "f_globals"}
+_FINDS_MODULES = {"import_module", "__import__", "getmodule", "run_path"}
 
 
 def fingerprint(function: object) -> str | None:
@@ -44,6 +49,7 @@ class _Walk:
         self._seen: dict[int, tuple[int, object]] = {}
         self._modules: list[ModuleType] = []
         self._mentioned: set[str] = set()
+        self._reads_any_attribute = False
 
     def describe(self, value: Any) -> object:
         if value is None or type(value) in (bool, int, float, complex, str, bytes, range):
@@ -64,12 +70,14 @@ class _Walk:
     def describe_modules(self) -> Iterator[object]:
         """Of the user's modules, the attributes that any code met so far names. Other edits do not matter."""
         done: set[tuple[int, str]] = set()
-        while new := sorted(
-            {(i, name) for i, m in enumerate(self._modules) for name in self._mentioned & vars(m).keys()}
-            - done
-        ):
+        while new := sorted({(i, n) for i, m in enumerate(self._modules) for n in self._read(m)} - done):
             done.update(new)
             yield [(i, name, self.describe(vars(self._modules[i])[name])) for i, name in new]
+
+    def _read(self, module: ModuleType) -> Set[str]:
+        return (
+            _own_names(vars(module)) if self._reads_any_attribute else self._mentioned & vars(module).keys()
+        )
 
     def _describe_object(self, value: Any) -> object:
         if type(value) is list:
@@ -113,6 +121,16 @@ class _Walk:
             return function.__code__.co_qualname, version, self.describe(closure)
         steps = list(_instructions(function.__code__))
         names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        # `g = getattr` and `from importlib import import_module as load` go by other names.
+        reflective = {
+            *_names_not_given_a_literal(steps),
+            *_true_names(names - _READS_ATTRIBUTES, function.__globals__),
+        }
+        if reflective & _FINDS_MODULES or {"sys", "modules"} <= reflective:
+            raise LookupError("There is no telling which module it will read.")
+        self._reads_any_attribute |= bool(reflective & (_READS_ATTRIBUTES | _READS_GLOBALS))
+        if reflective & _READS_GLOBALS:
+            names |= _own_names(function.__globals__)
         used = {name: function.__globals__[name] for name in sorted(names & function.__globals__.keys())}
         imported = list(_imports(steps, function.__globals__.get("__package__")))
         defaults = function.__defaults__, function.__kwdefaults__
@@ -128,6 +146,7 @@ class _Walk:
         class Reader(pickle.Pickler):
             def persistent_id(self, item: Any) -> str | None:
                 if type(item) is str:
+                    walk._mentioned.add(item)
                     return item  # Pickle would tell equal strings apart by whether they are one object.
                 is_code = isinstance(item, FunctionType | type | ModuleType | Signal)
                 if is_code or type(item) in (set, frozenset) or _known_as(item):
@@ -177,6 +196,31 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _instructions(constant)
+
+
+def _names_not_given_a_literal(steps: list[dis.Instruction]) -> Iterator[str]:
+    """The names and attributes that code loads, but for the likes of `getattr(helpers, "LIMIT")`."""
+    for number, step in enumerate(steps):
+        if step.opcode in dis.hasname:
+            following = [later.opname for later in steps[number + 2 : number + 4]]
+            if step.argval != "getattr" or following not in (
+                ["LOAD_CONST", "PRECALL"],
+                ["LOAD_CONST", "CALL"],
+            ):
+                yield step.argval
+
+
+def _true_names(names: set[str], namespace: dict[str, Any]) -> Iterator[str]:
+    values = (namespace.get(name) for name in names)
+    return (
+        value.__name__ for value in values if isinstance(value, FunctionType | BuiltinFunctionType | type)
+    )
+
+
+def _own_names(namespace: dict[str, Any]) -> set[str]:
+    if "get_ipython" in namespace:
+        raise LookupError("A notebook's globals change with every cell, and may be huge.")
+    return {name for name in namespace if not name.startswith("__")}
 
 
 def _imports(steps: list[dis.Instruction], package: str | None) -> Iterator[object]:

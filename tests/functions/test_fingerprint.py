@@ -109,6 +109,47 @@ def test_an_edit_to_an_imported_module_is_noticed_where_it_matters(cell, tmp_pat
     assert None is not after(1, 1) == after(1, 2) != after(2, 1)
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import mine\ndef f(x): return getattr(mine, x.upper())",
+        "import mine\ndef f(x): return getattr(mine, 'LIM' + x, 0)",
+        "import mine\ndef f(x): return vars(mine)[x]",
+        "import mine\ndef f(x): return mine.__dict__[x]",
+        "import mine\nget = getattr\ndef f(x): return get(mine, x)",
+        "import mine, operator\nget = operator.attrgetter('LIMIT')\ndef f(x): return get(mine)",
+        "from mine import look_up\ndef f(x): return look_up(x)",
+        "from mine import LIMIT as _LIMIT\ndef f(x): return globals()[f'_{x}']",
+        "import mine\ndef f(x): return eval(x)",
+    ],
+)
+def test_an_edit_to_what_is_looked_up_by_name_is_noticed(cell, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def after(limit):
+        (tmp_path / "mine.py").write_text(f"LIMIT = {limit}\ndef look_up(name): return globals()[name]")
+        importlib.invalidate_caches()
+        try:
+            return run(cell)
+        finally:
+            sys.modules.pop("mine", None)
+
+    assert None is not after(1) == after(1) != after(2)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "from importlib import import_module as load\ndef f(x): return load(x).LIMIT",
+        "import sys\ndef f(x): return getattr(sys.modules[__name__], x)",
+        "get_ipython = None\ndef f(x): return globals()[x]",
+    ],
+)
+def test_what_may_read_anything_is_not_cached(cell):
+    assert run(cell) is None
+
+
 @pytest.mark.parametrize("name", ["body", "method"])
 def test_a_users_file_may_have_a_librarys_name(name, tmp_path):
     cell = f"__file__ = {str(tmp_path / 'keyword.py')!r}\n{CELLS[name]}"
