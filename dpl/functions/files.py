@@ -1,10 +1,10 @@
-"""Load the user's files of labeling functions and factors."""
+"""Load the user's Python files, such as those of labeling functions and factors."""
 
 import site
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -23,19 +23,28 @@ _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 
 @contextmanager
 def loaded(paths: Iterable[Path]) -> Iterator[list[Signal]]:
-    """Yield what the files define. Until the block ends, they can import the modules beside them."""
+    """The labeling functions and factors that the files define."""
+    absent = "labeling function or factor at its top level. "
+    absent += "Decorate one with @dpl.labeling_function or @dpl.factor."
+    with definitions(paths, lambda item: isinstance(item, Signal) or is_snorkel(item), absent) as items:
+        yield list(map(as_signal, items))
+
+
+@contextmanager
+def definitions(paths: Iterable[Path], is_wanted: Callable[[Any], bool], absent: str) -> Iterator[list[Any]]:
+    """Run Python files, and yield the wanted values at their top level, or in a list or dict there.
+
+    Until the block ends, they can import the modules beside them. `absent` completes "FILE has no …".
+    """
     importer, found = _Importer(), {}
     sys.meta_path.insert(sys.meta_path.index(PathFinder), importer)
     try:
         for path in paths:
-            items = list(_signals_among(vars(_execute(path, importer)).values()))
+            items = list(filter(is_wanted, _flattened(vars(_execute(path, importer)).values())))
             if not items:
-                raise DplError(
-                    f"{path} has no labeling function or factor at its top level. "
-                    "Decorate one with @dpl.labeling_function or @dpl.factor."
-                )
+                raise DplError(f"{path} has no {absent}")
             found.update({id(item): item for item in items})
-        yield [as_signal(item) for item in found.values()]
+        yield list(found.values())
     finally:
         sys.meta_path.remove(importer)
         for name in _own_modules():
@@ -90,7 +99,7 @@ class _Importer:
 def _execute(path: Path, importer: _Importer) -> ModuleType:
     file = path.expanduser().resolve()
     if not file.is_file():
-        raise DplError(f"{path}: no such file. Name a Python file of functions.")
+        raise DplError(f"{path}: no such file. Name a Python file.")
     try:
         return importer.load(file)
     except (Exception, SystemExit) as error:
@@ -121,7 +130,8 @@ def _own_modules() -> dict[str, Path]:
     return {name: Path(loader.path) for name, loader in loaders.items() if isinstance(loader, _FromSource)}
 
 
-def _signals_among(values: Iterable[Any]) -> Iterator[Any]:
+def _flattened(values: Iterable[Any]) -> Iterator[Any]:
     for value in values:
-        items = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
-        yield from (item for item in items if isinstance(item, Signal) or is_snorkel(item))
+        yield from (
+            value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
+        )
