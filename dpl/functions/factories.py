@@ -101,8 +101,8 @@ def similarity(model: Model, *, name: str | None = None, weight: float = DEFAULT
 
     def function(instances: list[Instance]) -> np.ndarray:
         embed = instances[0].models.embed
-        queries = embed([x.query.text for x in instances], model)
-        return (queries * embed([x.sentence.text for x in instances], model)).sum(1)
+        queries = embed([x.query.text for x in instances], model, "query")
+        return (queries * embed([x.sentence.text for x in instances], model, "document")).sum(1)
 
     function.__doc__ = f"The cosine of the sentence with the question and answer, under {model}."
     default = _model_name("similarity", model)

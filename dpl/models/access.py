@@ -4,7 +4,7 @@ import functools
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -43,20 +43,24 @@ class Models:
         self.encoder, self.reranker = defaults["encoder"], defaults["reranker"]
         self.revisions: dict[str, str] = {}
 
-    def embed(self, texts: Sequence[str], model: str | None = None) -> np.ndarray:
-        """[texts, width] sentence embeddings of length 1."""
-        name = model or self.encoder
-        return self._arrays("embed", name, texts, lambda new: vectors.unit_length(self._encode(name, new)))
+    def embed(
+        self, texts: Sequence[str], model: str | None = None, role: Literal["query", "document"] | None = None
+    ) -> np.ndarray:
+        """[texts, width] sentence embeddings of length 1. A `role` adds the model's prompt for it."""
+        name = hub.full_name(model or self.encoder, "sentence-transformers")
+        method = f"encode_{role}" if role else "encode"
+        return self._arrays(
+            method, name, texts, lambda new: vectors.unit_length(self._encode(name, new, method))
+        )
 
     def score(self, pairs: Sequence[tuple[str, str]], model: str | None = None) -> np.ndarray:
         """A cross-encoder's logits: [pairs], or [pairs, labels] if it has several."""
-        name = model or self.reranker
+        name = hub.full_name(model or self.reranker, "cross-encoder")
 
         def compute(pairs: list[tuple[str, str]]) -> Any:
             import torch
-            from sentence_transformers import CrossEncoder
 
-            scorer = hub.shared(CrossEncoder, name).to(device.current())
+            scorer = hub.shared(hub.cross_encoder, name).to(device.current())
             with device.mixed_precision():
                 return scorer.predict(
                     pairs, batch_size=BATCH_SIZE, activation_fn=torch.nn.Identity(), show_progress_bar=False
@@ -108,7 +112,8 @@ class Models:
         self, inputs: Sequence[str] | Sequence[tuple[str, str]], model: str
     ) -> list[dict[str, float]]:
         """For each text, or pair of texts, the probability of each of the model's labels, lower-cased."""
-        return self._records("classify", model, inputs, lambda new: Classifier.named(model).classify(new))
+        name = hub.full_name(model, "cross-encoder")
+        return self._records("classify", name, inputs, lambda new: Classifier.named(name).classify(new))
 
     def read(self, pairs: Sequence[tuple[str, str]], model: str | None = None) -> list[Reading]:
         """An extractive reader's answers to each question from its passage; by default, an English one's."""
@@ -135,16 +140,15 @@ class Models:
             return vectors.unit_length(means)
 
         def compute(texts: list[str]) -> np.ndarray:
-            from sentence_transformers import SentenceTransformer
-
-            return vectors.mean_input_embeddings(hub.shared(SentenceTransformer, self.encoder), texts)
+            return vectors.mean_input_embeddings(hub.shared(hub.encoder, self.encoder), texts)
 
         return vectors.unit_length(self._arrays("vectors", self.encoder, texts, compute))
 
     def related(self, words: Sequence[str], relation: str | None = None) -> list[frozenset[str]]:
         """The English concepts that ConceptNet joins to each word or phrase, by any relation or by one."""
+        wanted = None if relation is None else knowledge.relation(relation)
         found = self._records("related", CONCEPTNET, words, knowledge.related)
-        return [frozenset(other for name, other in edges if relation in (None, name)) for edges in found]
+        return [frozenset(other for name, other in edges if wanted in (None, name)) for edges in found]
 
     def revision(self, name: str) -> str:
         if name == CONCEPTNET:
@@ -155,12 +159,10 @@ class Models:
                 return spacy_pipeline(name, self._settings.language).meta["version"]
         return hub.revision(name)
 
-    def _encode(self, name: str, texts: list[str], **options: Any) -> Any:
-        from sentence_transformers import SentenceTransformer
-
-        encoder = hub.shared(SentenceTransformer, name).to(device.current())
+    def _encode(self, name: str, texts: list[str], method: str = "encode", **options: Any) -> Any:
+        encoder = hub.shared(hub.encoder, name).to(device.current())
         with device.mixed_precision():
-            return encoder.encode(texts, batch_size=BATCH_SIZE, show_progress_bar=False, **options)
+            return getattr(encoder, method)(texts, batch_size=BATCH_SIZE, show_progress_bar=False, **options)
 
     def _arrays(
         self, task: str, name: str, inputs: Sequence[Any], compute: Callable[[list[Any]], Any]
@@ -181,6 +183,8 @@ class Models:
     def _cached(
         self, task: str, name: str, inputs: Sequence[Any], compute: Callable[[list[Any]], list[bytes]]
     ) -> list[bytes]:
+        if isinstance(inputs, str):
+            raise DplError(f"a model takes a list of inputs, as in [{inputs!r:.40}], and not one text.")
         revision = self.revisions[name] = self.revision(name)
         keys = {item: cache.digest(task, name, revision, item) for item in inputs}
         found = {item: value for item, key in keys.items() if (value := cache.read(key)) is not None}

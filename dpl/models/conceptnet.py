@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from contextlib import closing, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from dpl.errors import DplError
 from dpl.models import triples
@@ -52,11 +53,11 @@ def setup(source: str | os.PathLike[str] | None = None, *, url: str | None = Non
         url: A mirror of conceptnet-lite's zipped database.
     """
     target = path()
-    if target.exists() and not _is_database(target):
-        raise DplError(f"{target} is not a ConceptNet database, so it will not be replaced. Move it away.")
+    output = safe_writing.Output("a ConceptNet database", _is_database)
+    safe_writing.check_file(target, output, overwrite=True)
     if source is not None and not Path(source).expanduser().is_file():
         raise DplError(f"{source}: no such file.")
-    with safe_writing.new_file(target) as draft:
+    with safe_writing.new_file(target, output, overwrite=True, inputs=[source]) as draft:
         if source is None:
             from conceptnet_lite import CONCEPTNET_DB_URL
 
@@ -123,9 +124,17 @@ def _build(file: Path, draft: Path) -> None:
             db.close()
 
 
+def relations() -> list[str]:
+    return [name for (name,) in _query(require(), "select name from relation")]
+
+
 def _is_database(file: Path) -> bool:
     try:
-        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            return bool(connection.execute("select 1 from edge, concept, label, language limit 1").fetchone())
+        return bool(_query(file, "select 1 from edge, concept, label, language limit 1"))
     except sqlite3.Error:
         return False
+
+
+def _query(file: Path, statement: str) -> list[Any]:
+    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        return connection.execute(statement).fetchall()

@@ -14,7 +14,7 @@ _chosen: ContextVar[str | None] = ContextVar("device", default=None)
 @contextmanager
 def using(name: str | None) -> Iterator[None]:
     """Run networks on "cpu", "cuda" or "cuda:N". With None, on a GPU if there is one."""
-    if name is not None:
+    if name not in (None, "cpu"):
         _check(name)
     token = _chosen.set(name or _chosen.get())
     try:
@@ -24,9 +24,11 @@ def using(name: str | None) -> Iterator[None]:
 
 
 def current() -> str:
+    if name := _chosen.get():
+        return name
     import torch
 
-    return _chosen.get() or ("cuda" if torch.cuda.is_available() else "cpu")
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def precision() -> Any:
@@ -35,7 +37,7 @@ def precision() -> Any:
 
     if current() == "cpu":
         # Without AMX, Intel's bfloat16 instructions measure a third slower than float32.
-        cpu = torch.cpu.get_capabilities()
+        cpu: Any = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch cannot tell.
         native = cpu.get("amx_bf16") or (cpu.get("avx512_bf16") and "AMD" in cpu["cpu_name"])
     else:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -48,7 +50,7 @@ def mixed_precision() -> Any:
     return torch.autocast(current().partition(":")[0], torch.bfloat16, precision() == torch.bfloat16)
 
 
-def _check(name: str) -> None:
+def _check(name: str | None) -> None:
     import torch
 
     present = ["cpu", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))]

@@ -3,25 +3,58 @@
 import functools
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from dpl.errors import DplError
 from dpl.system.cache import digest
 
+_FIRST_FILES = ("config.json", "modules.json")  # A model of static embeddings has only the second.
+
 
 def revision(name: str) -> str:
     """The commit of a hub model, or a digest of a folder's listing. It is part of every cache key."""
-    folder = Path(name)
+    folder = Path(name).expanduser()
     if folder.is_dir():
         files = sorted(file for file in folder.rglob("*") if file.is_file())
         return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import EntryNotFoundError
 
     with _fetching(name):
-        config = try_to_load_from_cache(name, "config.json")
-        return Path(config if isinstance(config, str) else hf_hub_download(name, "config.json")).parent.name
+        for file in _FIRST_FILES:
+            if isinstance(known := try_to_load_from_cache(name, file), str):
+                return Path(known).parent.name
+        with suppress(EntryNotFoundError):
+            return Path(hf_hub_download(name, _FIRST_FILES[0])).parent.name
+        return Path(hf_hub_download(name, _FIRST_FILES[1])).parent.name
+
+
+def full_name(name: str, organisation: str) -> str:
+    """sentence-transformers looks for a name with no owner among its own models, bar a few old ones."""
+    return name if "/" in name or Path(name).is_dir() else _hub_name(name, organisation)
+
+
+@functools.cache
+def _hub_name(name: str, organisation: str) -> str:
+    try:
+        revision(f"{organisation}/{name}")
+    except DplError:
+        return name
+    return f"{organisation}/{name}"
+
+
+def encoder(name: str, **options: Any) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(name, device="cpu", **options)  # By default it takes any GPU.
+
+
+def cross_encoder(name: str, **options: Any) -> Any:
+    from sentence_transformers import CrossEncoder
+
+    return CrossEncoder(name, device="cpu", **options)
 
 
 def fresh(loader: Callable[..., Any], name: str) -> Any:
@@ -30,6 +63,7 @@ def fresh(loader: Callable[..., Any], name: str) -> Any:
 
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
+    name = str(Path(name).expanduser()) if name.startswith("~") else name
     with _fetching(name):
         try:
             return _whole(loader(name, local_files_only=True))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from dpl.models import conceptnet
+from dpl.errors import DplError
+from dpl.models import conceptnet, triples
 
 
 def related(words: Sequence[str]) -> list[list[tuple[str, str]]]:
@@ -18,6 +19,18 @@ def related(words: Sequence[str]) -> list[list[tuple[str, str]]]:
         ]
     finally:
         conceptnet_lite.db.db.close()
+
+
+def relation(spelling: str) -> str:
+    """The database's name for a relation that is spelt as in IsA, /r/IsA or is_a."""
+    known = triples.relations()
+    if triples.letters(spelling) not in known:  # A table of triples may bring relations of its own.
+        known = {triples.letters(name): name for name in conceptnet.relations()} | known
+    if (name := known.get(triples.letters(spelling))) is None:
+        raise DplError(
+            f"ConceptNet has no relation {spelling!r}. It has: {', '.join(sorted(known.values()))}."
+        )
+    return name
 
 
 def _edges(text: str, language: int) -> Iterator[tuple[str, str]]:

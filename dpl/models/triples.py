@@ -42,11 +42,11 @@ def read(path: Path) -> Iterator[Triple]:
 
 
 def _parse(path: Path, lines: Iterable[str]) -> Iterator[Triple]:
-    relations, sample = _relations(), list(islice(lines, _SAMPLE_LINES))
+    names, sample = relations(), list(islice(lines, _SAMPLE_LINES))
 
     def known(layout: tuple[str, int]) -> int:
         rows = (_cells(line, layout[0]) for line in sample)
-        return sum(len(row) >= 3 and _letters(row[layout[1]]) in relations for row in rows)
+        return sum(len(row) >= 3 and letters(row[layout[1]]) in names for row in rows)
 
     separator, column = max(((separator, c) for separator in "\t,;|" for c in (1, 0, 2)), key=known)
     if not known((separator, column)):
@@ -74,11 +74,11 @@ def _parse(path: Path, lines: Iterable[str]) -> Iterator[Triple]:
         else:
             continue  # An empty row, or a title above the table.
         started = True
-        if _letters(relation) in _HEADINGS:
-            tail_first = _letters(head) in _TAIL_HEADINGS
+        if letters(relation) in _HEADINGS:
+            tail_first = letters(head) in _TAIL_HEADINGS
         else:
             head, tail = (tail, head) if tail_first else (head, tail)
-            name = relations.get(_letters(relation)) or relation.removeprefix("/r/")
+            name = names.get(letters(relation)) or relation.removeprefix("/r/")
             triple = Triple(f"/r/{name}", _concept(head), _concept(tail), notes)
             if triple.head.startswith("/c/en/") and triple.tail.startswith("/c/en/"):
                 yield triple
@@ -89,14 +89,14 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
 
 
-def _relations() -> dict[str, str]:
+def relations() -> dict[str, str]:
     from conceptnet_lite import RelationName
 
     names = [name for constant, name in vars(RelationName).items() if constant.isupper()]
-    return {_letters(name): name for name in names + _OTHER_RELATIONS.split()}
+    return {letters(name): name for name in names + _OTHER_RELATIONS.split()}
 
 
-def _letters(relation: str) -> str:
+def letters(relation: str) -> str:
     return re.sub(r"^/r/|[\W_]", "", relation.lower())
 
 

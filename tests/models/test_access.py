@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import spacy
 
-from dpl import DplError
+from dpl import DplError, Instance, similarity
 from dpl.data.settings import Settings
-from dpl.models import Entity, Models, Reading, hub
+from dpl.models import Entity, Models, Reading, device, hub
 
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -135,6 +135,41 @@ def test_alignment_is_whole_for_equal_texts_and_follows_meaning(models):
     assert same.sum() == pytest.approx(1, abs=1e-3)
     assert near[1] > 2 * far[1]
     assert empty.tolist() == [0, 0]
+
+
+def test_the_cpu_is_used_alone_when_it_is_asked_for(models, empty_cache, monkeypatch):
+    import torch
+
+    hub._shared.cache_clear()
+    moved, to = [], torch.nn.Module.to
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.nn.Module, "to", lambda m, *a, **o: moved.extend(map(str, a)) or to(m, *a, **o))
+    with device.using("cpu"):
+        models.embed(["It rained."])
+        models.score([("Did it rain?", "It rained.")])
+    assert {place for place in moved if not place.startswith("torch.")} == {"cpu"}  # The rest are dtypes.
+
+
+def test_short_names_are_those_of_sentence_transformers(models):
+    texts, pairs = ["It rained."], [("Did it rain?", "It rained.")]
+    assert np.array_equal(models.embed(texts, "all-MiniLM-L6-v2"), models.embed(texts))
+    assert np.array_equal(models.score(pairs, "ms-marco-MiniLM-L6-v2"), models.score(pairs))
+
+
+def test_similarity_uses_the_models_prompts(models, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(models.encoder, prompts={"query": "find: ", "document": "passage: "})
+    model.save(str(tmp_path))
+    x = Instance.from_text("The kiln cracked.", "What broke?", "the kiln")
+    expected = model.similarity(model.encode_query(x.query.text), model.encode_document(x.sentence.text))
+    with_prompts, without = (float(similarity(name).function([x])[0]) for name in (tmp_path, models.encoder))
+    assert with_prompts == pytest.approx(expected.item(), abs=0.01) != without
+
+
+def test_one_text_is_not_taken_for_a_list_of_letters(models):
+    with pytest.raises(DplError, match="a list of inputs"):
+        models.embed("It rained.")
 
 
 def test_a_model_without_its_tokenizer_is_refused(models, tmp_path):

@@ -145,3 +145,11 @@ def test_a_changed_database_serves_no_stale_votes(build):
     assert votes() == [1, -1]
     build("cat\tIsA\tpet\n")
     assert votes() == [-1, 1]
+
+
+def test_a_relation_may_be_spelt_as_conceptnet_does(build):
+    build(f"{TRIPLES}dog\tChasedBy\tcatcher\n")
+    assert {related("dog", name) for name in ("IsA", "/r/IsA", "is_a", "isa")} == {frozenset({"pet"})}
+    assert (related("dog", "chased_by"), related("dog", "Antonym")) == ({"catcher"}, set())
+    with pytest.raises(DplError, match=r"no relation 'Opposite'.*antonym"):
+        related("dog", "Opposite")
