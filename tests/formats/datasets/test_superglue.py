@@ -27,7 +27,7 @@ def test_the_correct_options_are_the_answer(write, layout):
     questions = [{"question": text, "idx": q, "answers": answers} for q, text in enumerate(["What?", "Who?"])]
     content = {
         "rows": rows(),
-        "csv": pd.DataFrame(rows()).to_csv(index=False),
+        "csv": pd.DataFrame(rows()).rename(columns=str.title).to_csv(index=False),
         "nested": [{"idx": 4, "passage": {"text": TEXT, "questions": questions}}],
     }
     expected = [("4", id, ("a barge", "a sled"), tuple(OPTIONS), {}) for id in "01"]
