@@ -11,9 +11,10 @@ import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
 from enum import Enum
 from importlib import resources
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -32,13 +33,17 @@ _READS_ATTRIBUTES = {"getattr", "hasattr", "vars", "dir", "__dict__", "__getattr
 _READS_ATTRIBUTES |= {"methodcaller", "getmembers", "getattr_static", "format_map"}
 _READS_GLOBALS = {"globals", "eval", "exec", "__globals__", "f_globals"}
 _FINDS_MODULES = {"import_module", "__import__", "getmodule", "run_path"}
+_READS_FILES = re.compile(r"open|read_\w+|load\w*|genfromtxt|connect")
+_WRITES_FILES = re.compile(r"write\w*|to_(csv|json|parquet)|dump|save\w*|commit|touch")
+_LARGE_FILE = 2**24  # Bytes. Past this, a file's size and date stand for its content.
 
 
 def fingerprint(function: object) -> str | None:
     """None when the function holds something whose state cannot be read: its votes are then not cached."""
     try:
         walk = _Walk()
-        return digest(sys.version, engine_digest(), walk.describe(function), list(walk.describe_modules()))
+        code = walk.describe(function), list(walk.describe_modules())
+        return digest(sys.version, engine_digest(), *code, walk.describe_files())
     except Exception:  # Pickling a stranger's object can raise anything.
         return None
 
@@ -50,12 +55,16 @@ class _Walk:
         self._modules: list[ModuleType] = []
         self._mentioned: set[str] = set()
         self._reads_any_attribute = False
+        self._code_names: set[str] = set()
+        self._folders = {Path()}  # Those of the user's code, and the working one.
 
     def describe(self, value: Any) -> object:
         if value is None or type(value) in (bool, int, float, complex, str, bytes, range):
             if type(value) is str:
                 self._mentioned.add(value)  # It may be given to getattr.
             return value
+        if isinstance(value, PurePath):
+            return "path", self.describe(str(value))
         if isinstance(value, re.Pattern):
             return "pattern", value.pattern, value.flags
         if type(value) in (set, frozenset):
@@ -73,6 +82,15 @@ class _Walk:
         while new := sorted({(i, n) for i, m in enumerate(self._modules) for n in self._read(m)} - done):
             done.update(new)
             yield [(i, name, self.describe(vars(self._modules[i])[name])) for i, name in new]
+
+    def describe_files(self) -> list[object]:
+        """The files that the code names and may read. If it also writes, one may be its own log."""
+        writes = any(map(_WRITES_FILES.fullmatch, self._code_names)) or {"print", "file"} <= self._mentioned
+        if writes or not any(map(_READS_FILES.fullmatch, self._code_names)):
+            return []
+        names = sorted(name for name in self._mentioned if "." in name or "/" in name)
+        files = (folder / name for name in names for folder in sorted(self._folders))
+        return [content for file in files if file.suffix != ".py" and (content := _content(file))]
 
     def _read(self, module: ModuleType) -> Set[str]:
         return (
@@ -126,6 +144,8 @@ class _Walk:
             *_names_not_given_a_literal(steps),
             *_true_names(names - _READS_ATTRIBUTES, function.__globals__),
         }
+        self._code_names |= reflective
+        self._folders.add(Path(function.__code__.co_filename).parent)
         if reflective & _FINDS_MODULES or {"sys", "modules"} <= reflective:
             raise LookupError("There is no telling which module it will read.")
         self._reads_any_attribute |= bool(reflective & (_READS_ATTRIBUTES | _READS_GLOBALS))
@@ -155,6 +175,19 @@ class _Walk:
 
         Reader(Sink()).dump(value)
         return hashed.hexdigest()
+
+
+def _content(file: Path) -> object:
+    with suppress(OSError, ValueError):  # Most strings name no file.
+        if file.is_file():
+            status = file.stat()
+            is_large = status.st_size > _LARGE_FILE
+            return (
+                (status.st_size, status.st_mtime_ns)
+                if is_large
+                else hashlib.blake2b(file.read_bytes()).digest()
+            )
+    return None
 
 
 def _pipeline(nlp: Any) -> object:

@@ -150,6 +150,27 @@ def test_what_may_read_anything_is_not_cached(cell):
     assert run(cell) is None
 
 
+@pytest.mark.parametrize(
+    ("cell", "counts"),
+    [
+        ("def f(x): return x in open('words.txt').read()", True),
+        ("from pathlib import Path\nP = Path('words.txt').resolve()\ndef f(x): return P.read_text()", True),
+        ("import pandas\ndef g(): return pandas.read_csv('words.txt')\ndef f(x): return g()", True),
+        ("def f(x): return open('words.txt', 'a').write(x)", False),
+        ("def f(x): print(x, file=open('words.txt', 'a'))", False),
+    ],
+)
+def test_a_file_that_a_function_reads_counts_and_its_log_does_not(cell, counts, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def after(content):
+        (tmp_path / "words.txt").write_text(content)
+        return run(cell)
+
+    assert None is not after("rain") == after("rain")
+    assert (after("rain") != after("snow")) == counts
+
+
 @pytest.mark.parametrize("name", ["body", "method"])
 def test_a_users_file_may_have_a_librarys_name(name, tmp_path):
     cell = f"__file__ = {str(tmp_path / 'keyword.py')!r}\n{CELLS[name]}"
