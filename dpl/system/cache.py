@@ -13,6 +13,8 @@ from typing import TypeVar
 
 import platformdirs
 
+from dpl.errors import DplError
+
 T = TypeVar("T")
 
 SIZE_LIMIT = 8 * 2**30
@@ -20,6 +22,7 @@ _PATIENCE = 120  # Seconds to wait for another run's write.
 # The name carries the format's version. SQLite keeps the other files beside a database in use.
 _FILES = ("results-1.db", "results-1.db-journal", "results-1.db-wal", "results-1.db-shm")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_NO_SPACE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
 _of_thread = threading.local()
 _failing: set[Path] = set()
 
@@ -85,7 +88,10 @@ def _make_room(database: sqlite3.Connection) -> None:
 
 
 def _use(action: Callable[[sqlite3.Connection], T]) -> T | None:
-    """None, after one warning, if the cache cannot be used. It only saves time, so the work goes on."""
+    """None, after one warning, if the cache cannot be used: it only saves time.
+
+    A full disk is an error, since the results would be lost as well, and later.
+    """
     deadline, is_new = time.monotonic() + (0 if _failing and folder() in _failing else _PATIENCE), False
     while True:
         try:
@@ -101,12 +107,16 @@ def _use(action: Callable[[sqlite3.Connection], T]) -> T | None:
                 else:
                     raise
         except (sqlite3.Error, OSError) as error:
+            problem = f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}."
+            if getattr(error, "sqlite_errorcode", 0) in _NO_SPACE:
+                raise DplError(
+                    f"{problem} If the disk is full, free some space (`dpl cache --clear` empties the "
+                    "cache); or set DPL_CACHE to another folder."
+                ) from None
             if folder() not in _failing:
                 _failing.add(folder())
                 logging.getLogger(__name__).warning(
-                    f"cannot use the cache in {folder()}: {getattr(error, 'strerror', None) or error}. "
-                    "The work goes on, but will not be kept for the next run. Set DPL_CACHE to another "
-                    "folder or, if the disk is full, free some space (`dpl cache --clear` empties the cache)."
+                    f"{problem} The work goes on, but is not kept for another run. Set DPL_CACHE to keep it."
                 )
             return None
 

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from dpl import denoise
+from dpl import DplError, denoise
 from dpl.cli import main
 from dpl.system import cache
 
@@ -73,17 +73,15 @@ def test_the_oldest_entries_make_room(monkeypatch):
     assert 10 < len(kept) < 25 and kept == list(range(100 - len(kept), 100))
 
 
-def test_a_write_that_does_not_fit_warns_once_and_loses_nothing(caplog):
+def test_a_write_that_does_not_fit_names_the_remedy_and_loses_nothing():
     cache.write([("a", b"one")])
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
     try:
-        cache.write([("b", bytes(2**22))])
-        cache.write([("c", bytes(2**22))])
+        with pytest.raises(DplError, match=r"cannot use the cache in .*disk is full.*dpl cache --clear"):
+            cache.write([("b", bytes(2**22))])
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    [warning] = caplog.messages
-    assert re.search(r"cannot use the cache in .*disk is full.*dpl cache --clear", warning)
     assert (cache.read("a"), cache.read("b")) == (b"one", None)
 
 
