@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 import dpl_readers
-from dpl_readers.links import document_links, is_original, links
+from dpl_readers.logic.links import document_links, is_original, links
 
 import dpl
 from benchmarks.statistics import print_table

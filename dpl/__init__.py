@@ -2,7 +2,7 @@
 
 from importlib import resources
 
-from dpl import conceptnet, snorkel
+from dpl import conceptnet, plugins, snorkel
 from dpl.data.corpus import Corpus
 from dpl.data.documents import Document, Key, Question
 from dpl.data.labels import Label
@@ -40,6 +40,7 @@ __all__ = [
     "load",
     "load_run",
     "matcher",
+    "plugins",
     "regex",
     "sample",
     "similarity",

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from .augmentation.growing import augment
 from .augmentation.rules import rule
 from .augmentation.suggestions import suggest_pairs
-from .scoring import Consistency, consistency
+from .scoring.scores import Consistency, consistency
 
 if TYPE_CHECKING:
-    from .model.answering import Reader, load_reader
-    from .model.train import train_reader
+    from .model.reader import Reader, load_reader
+    from .training.train import train_reader
 
 __all__ = [
     "Consistency",
@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 # These need torch, whose import takes seconds that `dpl --help` should not.
-_LAZY = {"Reader": "answering", "load_reader": "answering", "train_reader": "train"}
+_LAZY = {"Reader": ".model.reader", "load_reader": ".model.reader", "train_reader": ".training.train"}
 
 
 def __dir__() -> list[str]:
@@ -33,5 +33,5 @@ def __dir__() -> list[str]:
 
 def __getattr__(name: str) -> Any:
     if name in _LAZY:
-        return getattr(import_module(f".model.{_LAZY[name]}", __name__), name)
+        return getattr(import_module(_LAZY[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,25 +6,12 @@ from itertools import pairwise
 
 import dpl
 
-from ..compared import compared_spans, titles
-from ..links import SYMMETRIC
+from ..logic.compared import compared_spans, titles
+from . import english as en
 from .antonyms import polar_words
-from .derivation import Derivation
 from .lexicon import Lexicon
 from .negation import add_negation, is_negated, remove_negation
-from .wording import (
-    AUXILIARIES,
-    BE,
-    CHOICE,
-    NAME,
-    PRONOUNS,
-    Edit,
-    Token,
-    hide_names,
-    rewrite,
-    tokens,
-    verb_tags,
-)
+from .wording import CHOICE, NAME, Edit, Rewording, Token, hide_names, rewrite, tokens, verb_tags
 
 _BLANK = re.compile(r"__+")
 _WH = re.compile(
@@ -45,7 +32,7 @@ _EXPLAINS = re.compile(
 _LISTING = re.compile(rf"[,:]?\s*(?:the )?[\"“]?{CHOICE}.*{CHOICE}[\"”]?,?", re.IGNORECASE)
 
 
-def reversals(document: dpl.Document, question: dpl.Question, lexicon: Lexicon) -> Iterator[Derivation]:
+def reversals(document: dpl.Document, question: dpl.Question, lexicon: Lexicon) -> Iterator[Rewording]:
     """Only the clause that asks is changed: the others state facts, which the document may repeat."""
     text = question.text
     choices = () if question.options else compared_spans(document, text) or ()
@@ -56,7 +43,7 @@ def reversals(document: dpl.Document, question: dpl.Question, lexicon: Lexicon) 
     if asked := _asking_clause(hidden, bool(choices)):
         valued = any(_is_direction(option, lexicon) for option in question.options)
         if flip := _reverse(hidden, asked, lexicon, valued, question.options):
-            yield Derivation(rewrite(text, [flip[1]]), SYMMETRIC, (question,), flip[0])
+            yield Rewording(rewrite(text, [flip[1]]), flip[0])
 
 
 def _asking_clause(hidden: str, names_choices: bool) -> list[Token]:
@@ -90,7 +77,10 @@ def _reverse(
     polars = polar_words(asked, lexicon)
     comparing = [polar for polar in polars if polar.compares]
     explains = bool(_EXPLAINS.search(hidden))
-    if {"and", "or"} & set(said) or any(_is_clause(option) for option in options):
+    if ({"and", "or"} | en.OCCASIONS) & set(said) or any(_is_clause(option) for option in options):
+        return None
+    # If one of the two is "much taller than Cy", the other need not be much shorter.
+    if "than" in said and any(word in en.AMOUNTS or word.isdigit() for word in said):
         return None
     if is_negated(asked):
         edit = None if explains else remove_negation(asked)
@@ -100,8 +90,13 @@ def _reverse(
             return "antonym", comparing[0].edit
         if not comparing and polars and polars[-1].edit and _is_predicate(said, polars[-1].last):
             return "antonym", polars[-1].edit
-    asks = said[0] in ("which", "who") or (said[0] == "what" and not set(said[1:2]) & AUXILIARIES)
-    if comparing or explains or said[0] in AUXILIARIES | {"where", "whose"} or (not asks and "?" in hidden):
+    asks = said[0] in ("which", "who") or (said[0] == "what" and not set(said[1:2]) & en.AUXILIARIES)
+    if (
+        comparing
+        or explains
+        or said[0] in en.AUXILIARIES | {"where", "whose"}
+        or (not asks and "?" in hidden)
+    ):
         return None
     if any(re.match(r"(much|even|a lot|far|very|slightly)\b", option, re.IGNORECASE) for option in options):
         return None
@@ -141,5 +136,7 @@ def _is_clause(option: str) -> bool:
     said = [token.word for token in tokens(option)]
     if {"that", "which", "who", "when", "where"} & set(said):
         return False
-    finite = set(said[1:]) & (BE | {"has", "had", "will"}) or any(verb_tags(w) == {"VBD"} for w in said[1:])
-    return bool(finite or set(said[:1]) & PRONOUNS)
+    finite = set(said[1:]) & (en.BE | {"has", "had", "will"}) or any(
+        verb_tags(w) == {"VBD"} for w in said[1:]
+    )
+    return bool(finite or set(said[:1]) & en.PRONOUNS)

@@ -10,14 +10,14 @@ from typing import Any
 
 import dpl
 
-from ..links import SYMMETRIC, TRANSITIVE, is_original, origins
-from ..opposites import poles
+from ..logic.links import SYMMETRIC, SYNONYM, TRANSITIVE, Link, is_original, links_to
+from ..logic.opposites import poles
+from ..logic.what_ifs import gist
 from . import either_or, what_if, word_lists, yes_no
-from .derivation import Derivation
 from .lexicon import Lexicon, Pairs, given, listed
 from .rules import Rule, Wordings, rule
 from .synonyms import paraphrases
-from .what_if import gist
+from .wording import Rewording
 
 Rules = Iterable[Rule | Callable[[str], Wordings]]
 
@@ -27,6 +27,10 @@ _REVERSALS = {
     "comparison": either_or.reversals,
     "verdict": yes_no.reversals,
 }
+
+
+class NoRuleError(dpl.DplError):
+    """No question of the corpus has an opposite."""
 
 
 def augment(
@@ -60,19 +64,25 @@ def augment(
     english = corpus.language.startswith("en")
     lexicon = Lexicon(listed(word_lists.SYNONYMS)) if synonyms else lexicon
 
-    def derive(document: dpl.Document) -> Iterator[Derivation]:
-        originals = list(filter(is_original, document.questions))
+    def derive(document: dpl.Document) -> Iterator[tuple[str, Link]]:
+        """Each new text with its link, whose target has no id yet."""
+        originals, relation = (
+            list(filter(is_original, document.questions)),
+            SYNONYM if synonyms else SYMMETRIC,
+        )
         for question in originals:
-            if not synonyms:
-                yield from _reversals(document, question, lexicon if english else None, own_rules)
-            elif english:
-                yield from paraphrases(document, question, lexicon)
+            if synonyms:
+                found = paraphrases(document, question, lexicon) if english else iter(())
+            else:
+                found = reversals(document, question, lexicon if english else None, own_rules)
+            for text, name, reverses in found:
+                yield text, Link(relation, document.id, (question.id,), "", name, reverses)
         if not synonyms:
             yield from what_if.chains(document, originals)
 
     grown = [_grow(document, derive(document)) for document in corpus.documents]
-    if not any(new or any(map(origins, document.questions)) for document, new in grown):
-        raise dpl.DplError(_why_none(corpus, synonyms))
+    if not any(new or any(any(links_to(d, q)) for q in d.questions) for d, new in grown):
+        raise NoRuleError(_why_none(corpus, synonyms))
     places = [(number, question.id) for number, (_, new) in enumerate(grown) for question in new]
     kept = set(random.Random(seed).sample(places, round(keep * len(places))))
     documents = [
@@ -96,61 +106,72 @@ def _own_rules(rules: Rules) -> list[Rule]:
     return [rule(function) for function in ([rules] if callable(rules) else rules)]
 
 
-def _reversals(
+def reversals(
     document: dpl.Document, question: dpl.Question, lexicon: Lexicon | None, rules: Sequence[Rule]
-) -> Iterator[Derivation]:
+) -> Iterator[Rewording]:
     if not (labels := poles(document, question)):
         return
-    found = [
-        Derivation(text, SYMMETRIC, (question,), own.name)
-        for own in rules
-        for text in own.opposites(document, question)
-    ]
+    found = [Rewording(text, own.name) for own in rules for text in own.opposites(document, question)]
     if lexicon:
         found.extend(_REVERSALS[labels.kind](document, question, lexicon))
-    yield from (derivation for derivation in found if gist(derivation.text) != gist(question.text))
+    yield from (new for new in found if gist(new.text) != gist(question.text))
 
 
 def _grow(
-    document: dpl.Document, derivations: Iterable[Derivation]
+    document: dpl.Document, derived: Iterable[tuple[str, Link]]
 ) -> tuple[dpl.Document, list[dpl.Question]]:
     """The document with its own questions linked, and the new ones."""
     present = {_identity(question): question for question in reversed(document.questions)}
     questions = {question.id: question for question in document.questions}
-    linked = {_members(q.id, origin) for q in document.questions for origin in origins(q)}
+    linked = {frozenset(link.keys) for q in document.questions for link in links_to(document, q)}
     drafts = defaultdict(list)
-    for derivation in derivations:
-        if draft := derivation.question(document):
-            drafts[_identity(draft)].append(draft)
+    for text, link in derived:
+        if draft := _draft(document, questions[link.sources[-1]], text, link):
+            drafts[_identity(draft)].append((draft, link))
     new = []
     for identity, same in drafts.items():
         existing = present.get(identity)
         # The sources contradict each other, or the question that is there: believe none of them.
-        if len({_label(document, q) for q in [*same, *filter(None, [existing])]} - {None}) > 1:
+        if len({_label(document, q) for q in [existing, *(draft for draft, _ in same)] if q} - {None}) > 1:
             continue
-        same.sort(key=lambda draft: draft.answers is None)
+        same.sort(key=lambda pair: pair[0].answers is None)
         if not existing:
-            stem = f"{same[0].meta['sources'][-1]}~{same[0].meta['relation'][:3]}"
+            draft, link = same[0]
+            stem = f"{link.sources[-1]}~{link.relation[:3]}"
             id = next(f"{stem}{number}" for number in count(1) if f"{stem}{number}" not in questions)
-            existing = replace(same[0], id=id)
-            linked.add(_members(id, existing.meta))
+            existing = replace(draft, id=id)
+            linked.add(frozenset(link._replace(target=id).keys))
             new.append(id)
-        for draft in same:
-            if (members := _members(existing.id, draft.meta)) not in linked and len(members) > 1:
+        for _, link in same:
+            if (members := frozenset(link._replace(target=existing.id).keys)) not in linked and len(
+                members
+            ) > 1:
                 linked.add(members)
-                others = [origin for origin in origins(existing) if origin is not existing.meta]
-                existing = replace(existing, meta={**existing.meta, "links": [*others, draft.meta]})
+                others = [other.meta for other in links_to(document, existing)][not is_original(existing) :]
+                existing = replace(existing, meta={**existing.meta, "links": [*others, link.meta]})
         questions[existing.id] = existing
     own = tuple(questions[question.id] for question in document.questions)
     return replace(document, questions=own), [questions[id] for id in new]
+
+
+def _draft(document: dpl.Document, source: dpl.Question, text: str, link: Link) -> dpl.Question | None:
+    """None if the source has an answer, but not one with an opposite."""
+    answers, aliases = source.answers, source.aliases
+    if link.reverses and answers is not None:
+        labels = poles(document, source)
+        answer = labels.opposite(answers[0]) if labels and len(answers) == 1 else None
+        if answer is None:
+            return None
+        answers, aliases = (answer,), ()
+    return dpl.Question("", text, answers, aliases, source.options, link.meta)
 
 
 def _with_twins(document: dpl.Document, questions: Sequence[dpl.Question]) -> dpl.Document:
     """Factors see two questions at a time, so each is told which others rest on the same evidence."""
     twins: dict[str, set[str]] = {question.id: set() for question in questions}
     for question in questions:
-        for origin in origins(question):
-            if origin["relation"] != TRANSITIVE and (source := origin["sources"][0]) in twins:
+        for link in links_to(document, question):
+            if link.relation != TRANSITIVE and (source := link.sources[0]) in twins:
                 twins[question.id].add(source)
                 twins[source].add(question.id)
     told = (
@@ -161,10 +182,6 @@ def _with_twins(document: dpl.Document, questions: Sequence[dpl.Question]) -> dp
 
 def _identity(question: dpl.Question) -> tuple[tuple[str, ...], frozenset[str]]:
     return gist(question.text), frozenset(question.options)
-
-
-def _members(id: str, origin: Any) -> frozenset[str]:
-    return frozenset([id, *origin["sources"]])
 
 
 def _label(document: dpl.Document, question: dpl.Question) -> tuple[str, ...] | None:

@@ -9,7 +9,6 @@ from unicodedata import normalize
 
 import dpl
 
-from ..text_files import read_rows
 from .wording import Token, inflect, lemmas
 
 Pairs = str | PathLike[str] | Mapping[str, str] | Iterable[Sequence[str]]
@@ -85,9 +84,18 @@ def given(pairs: Pairs) -> Iterator[Entry]:
 
 
 def _file_rows(path: Path) -> list[tuple[str, Sequence[str]]]:
-    table, rows = read_rows(path, comment="#"), list[tuple[str, Sequence[str]]]()
-    columns: list[int] = []
-    for place, row in table:
+    try:
+        lines = path.expanduser().read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise dpl.DplError(f"{path}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise dpl.DplError(f"{path}: cannot be read: {error.strerror}.") from None
+    rows, columns = list[tuple[str, Sequence[str]]](), list[int]()
+    for number, line in enumerate(lines, 1):
+        # No word holds a separator, so quotation marks mean nothing.
+        row = [cell.strip(' "') for cell in re.split(r"[,;|\t]", line)]
+        if not any(row) or row[0].startswith("#"):
+            continue
         headings = [index for index, cell in enumerate(row) if cell.lower() in _HEADINGS]
         if len(headings) == 2 and not columns:
             # What stands above a header is a title, and its other columns are remarks.
@@ -95,7 +103,7 @@ def _file_rows(path: Path) -> list[tuple[str, Sequence[str]]]:
             continue
         cells = [cell for index, cell in enumerate(row) if cell and (not columns or index in columns)]
         spaced = not columns and len(row) == 1 and row[0].count(" ") == 1
-        rows.append((place, row[0].split() if spaced else cells))
+        rows.append((f"{path}, line {number}", row[0].split() if spaced else cells))
     if not rows:
         raise dpl.DplError(f"{path}: holds no pairs. Write one on each line, as in hot,cold.")
     return rows

@@ -4,82 +4,40 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from .wording import (
-    AUXILIARIES,
-    BE,
-    DETERMINERS,
-    DO,
-    FUNCTION_WORDS,
-    HAVE,
-    MODALS,
-    NAME,
-    POSSESSIVES,
-    PREPOSITIONS,
-    PRONOUNS,
-    Edit,
-    Token,
-    heads_plural,
-    inflect,
-    is_mass,
-    lemmas,
-    verb_tags,
-)
+from . import english as en
+from .wording import NAME, Edit, Token, heads_plural, inflect, is_mass, lemmas, verb_tags
 
-_CONTRACTED = {
-    **{f"{verb}{ending}": verb for verb in AUXILIARIES - {"will", "can"} for ending in ("n't", "nt")},
-    **{"won't": "will", "wont": "will", "can't": "can", "cant": "can", "cannot": "can"},
-}
-_NEGATIVE = {
-    "not",
-    "no",
-    "never",
-    "none",
-    "neither",
-    "nor",
-    "nothing",
-    "nobody",
-    "without",
-    "hardly",
-    "barely",
-}
-# With these, "not" would not give the plain opposite, or could not be left out.
-_SCOPED = set(
-    """any anything anymore ever yet either all some both every each only also still already just too much
-    very even always usually probably likely may might must and or but as so now little few several
-    plenty""".split()  # noqa: SIM905
-)
-_CLAUSE_WORDS = {"that", "which", "who", "whom", "whose", "where", "what", "because", "if", "when", "while"}
 _SUPPORT = {"VBZ": "does", "VBD": "did", "VB": "do"}
 
 
 def is_negated(tokens: Sequence[Token]) -> bool:
-    return any(token.word in _NEGATIVE or token.word in _CONTRACTED for token in tokens)
+    return any(token.word in en.NEGATIVES or token.word in en.CONTRACTED for token in tokens)
 
 
 def remove_negation(tokens: Sequence[Token]) -> Edit | None:
     words = [token.word for token in tokens]
     marks = [index for index, token in enumerate(tokens) if is_negated([token])]
-    if len(marks) != 1 or set(words) & _SCOPED - {"very", "and", "or"}:
+    if len(marks) != 1 or set(words) & en.SCOPED - {"very", "and", "or"}:
         return None
     index = marks[0]
     word, following = words[index], "".join(words[index + 1 : index + 2])
     if word == "no":
-        opens = index == 0 or words[index - 1] in BE | HAVE | {"be"}
+        opens = index == 0 or words[index - 1] in en.BE | en.HAVE | {"be"}
         # "There is no frog" would need an article.
-        noun = [*takewhile(lambda w: w not in FUNCTION_WORDS, words[index + 1 :])]
+        noun = [*takewhile(lambda w: w not in en.FUNCTION_WORDS, words[index + 1 :])]
         plural = heads_plural(noun) and words[index - 1] not in ("is", "was")
         mass = noun and (is_mass(noun[-1]) or (is_mass(noun[0]) and "VBZ" in verb_tags(noun[-1])))
         plain = (plural or mass) and following not in ("longer", "more", "less")
         return Edit(tokens[index].start, tokens[index].end, "") if opens and plain else None
-    if word in _CONTRACTED:
-        first, verb = index, _CONTRACTED[word]
-    elif word == "not" and index and words[index - 1] in AUXILIARIES:
+    if word in en.CONTRACTED:
+        first, verb = index, en.CONTRACTED[word]
+    elif word == "not" and index and words[index - 1] in en.AUXILIARIES:
         first, verb = index - 1, words[index - 1]
     else:
         return Edit(tokens[0].start, tokens[0].end, "") if words[:2] == ["not", "enough"] else None
-    if set(words[1:first]) & _CLAUSE_WORDS:
+    if set(words[1:first]) & en.CLAUSE_WORDS:
         return None
-    if verb not in DO:
+    if verb not in en.DO:
         return Edit(tokens[first].start, tokens[index].end, verb)
     if "VB" not in verb_tags(following):
         return None
@@ -90,10 +48,10 @@ def remove_negation(tokens: Sequence[Token]) -> Edit | None:
 def add_negation(tokens: Sequence[Token], asks: bool = False) -> Edit | None:
     """`asks` says that the clause begins with which or who, which must then be its subject."""
     words = [token.word for token in tokens]
-    if is_negated(tokens) or set(words) & _SCOPED or set(words[1:]) & _CLAUSE_WORDS:
+    if is_negated(tokens) or set(words) & en.SCOPED or set(words[1:]) & en.CLAUSE_WORDS:
         return None
-    verbs = [index for index, word in enumerate(words) if word in AUXILIARIES]
-    verbs = [index for index in verbs if not index or words[index - 1] not in AUXILIARIES | {"to"}]
+    verbs = [index for index, word in enumerate(words) if word in en.AUXILIARIES]
+    verbs = [index for index in verbs if not index or words[index - 1] not in en.AUXILIARIES | {"to"}]
     if not verbs:
         return _negate_main_verb(tokens) if asks else None
     index = verbs[0]
@@ -109,34 +67,34 @@ def add_negation(tokens: Sequence[Token], asks: bool = False) -> Edit | None:
         return None  # "Who said the road is closed?"
     (verb, start, end), rest = tokens[index], words[index + 1 :]
     following = rest[0] if rest else ""
-    if verb in DO or following in PRONOUNS | MODALS or (asks and _is_inverted(verb, rest)):
+    if verb in en.DO or following in en.PRONOUNS | en.MODALS or (asks and _is_inverted(verb, rest)):
         return None
-    if (verb in MODALS and following in DETERMINERS) or {"lot", "lots", "many", "most", "enough"} & set(
+    if (verb in en.MODALS and following in en.DETERMINERS) or {"lot", "lots", "many", "most", "enough"} & set(
         words[:index]
     ):
         return None
-    if rest == [following] and following in PREPOSITIONS and index > 3:
+    if rest == [following] and following in en.PREPOSITIONS and index > 3:
         return None  # "ice covers the water that tadpoles are in", with no "that"
-    if verb in HAVE and not _is_participle(following):
+    if verb in en.HAVE and not _is_participle(following):
         if following == "to" or not (rest or verb != "had"):
             return None
         return Edit(start, end, {"has": "does", "have": "do", "had": "did"}[verb] + " not have")
-    if words[index - 1] == "there" and verb in BE and following not in DETERMINERS | {"enough", "many"}:
+    if words[index - 1] == "there" and verb in en.BE and following not in en.DETERMINERS | {"enough", "many"}:
         return Edit(start, end, f"{verb} no") if following != "lots" and not following.isdigit() else None
     return Edit(start, end, "cannot" if verb == "can" else f"{verb} not")
 
 
 def _is_inverted(verb: str, rest: list[str]) -> bool:
     """As in "Which surface is the ball rolling on?", where "not" cannot follow the verb."""
-    if not rest or rest[0] in PRONOUNS:
+    if not rest or rest[0] in en.PRONOUNS:
         return True
-    if verb in MODALS:
+    if verb in en.MODALS:
         return "VB" not in verb_tags(rest[0]) or rest[1:2] == ["be"]
-    if verb in BE and rest[0].endswith("'s"):
+    if verb in en.BE and rest[0].endswith("'s"):
         return True
-    if rest[0] in (DETERMINERS | POSSESSIVES) - {"a", "an"} or NAME in rest[0]:
+    if rest[0] in (en.DETERMINERS | en.POSSESSIVES) - {"a", "an"} or NAME in rest[0]:
         stranded = [word for word in rest if word[0].isalpha()][-1:]
-        return any(verb_tags(word) & {"VBN", "VBG"} for word in rest) or bool(set(stranded) & PREPOSITIONS)
+        return any(verb_tags(word) & {"VBN", "VBG"} for word in rest) or bool(set(stranded) & en.PREPOSITIONS)
     return False
 
 
@@ -147,11 +105,11 @@ def _is_participle(word: str) -> bool:
 def _negate_main_verb(tokens: Sequence[Token]) -> Edit | None:
     """In "Who wrote …" or "Which singer played …", the verb is the first word that can be nothing else."""
     for index, (word, start, end) in enumerate(tokens[1:5], 1):
-        if word in FUNCTION_WORDS:
+        if word in en.FUNCTION_WORDS:
             return None
         tags = verb_tags(word) & {"VBZ", "VBD"}
         following = "".join(token.word for token in tokens[index + 1 : index + 2])
-        takes_object = following in DETERMINERS | POSSESSIVES | PREPOSITIONS or re.match(
+        takes_object = following in en.DETERMINERS | en.POSSESSIVES | en.PREPOSITIONS or re.match(
             rf"[{NAME}\d]", following
         )
         later = any(verb_tags(token.word) & {"VBD"} for token in tokens[index + 1 :])

@@ -1,10 +1,7 @@
 """Rules that users write."""
 
-import runpy
-import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import dpl
 
@@ -50,19 +47,3 @@ def rule(function: Callable[[str], Wordings]) -> Rule:
     if isinstance(function, Rule):
         return function
     return Rule(getattr(function, "__name__", type(function).__name__), function)
-
-
-def load_rules(path: Path) -> list[Rule]:
-    file = path.expanduser()
-    if not file.is_file():
-        raise dpl.DplError(f"{path}: no such file. Name a Python file of rules.")
-    try:
-        defined = runpy.run_path(str(file))
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(file)]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
-        raise dpl.DplError(f"{path}, line {line}: {type(error).__name__}: {error}") from error
-    if rules := list(dict.fromkeys(value for value in defined.values() if isinstance(value, Rule))):
-        return rules
-    raise dpl.DplError(f"{path} has no rule at its top level. Decorate a function with @dpl_readers.rule.")

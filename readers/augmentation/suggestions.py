@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import dpl
 
-from ..compared import titles
-from ..links import is_original
-from ..opposites import WHAT_IF
+from ..logic.compared import titles
+from ..logic.links import is_original
+from ..logic.what_ifs import what_if
+from . import english as en
 from .growing import antonyms
 from .lexicon import Pairs
-from .wording import FUNCTION_WORDS, hide_names, inflect, lemmas, tokens
+from .wording import hide_names, inflect, lemmas, tokens
 
 _LIGHT = {"be", "being", "become", "occur", "happen", "one", "used"}
 _NOT_POLAR = (
-    FUNCTION_WORDS | _LIGHT | {"more", "less", "most", "least", "few", "first", "last", "same", "other"}
+    en.FUNCTION_WORDS | _LIGHT | {"more", "less", "most", "least", "few", "first", "last", "same", "other"}
 )
 
 
@@ -30,7 +31,7 @@ def suggest_pairs(corpus: dpl.Corpus, *, pairs: Pairs = (), limit: int = 30) -> 
     covered, counts = antonyms(pairs), Counter[tuple[str, str]]()
     for document, question in corpus.questions():
         if is_original(question):
-            match = WHAT_IF.fullmatch(question.text)
+            match = what_if(question.text)
             text = " , ".join(match.groups()) if match else question.text
             found = tokens(hide_names(text, titles(document, text)))
             said = {t.word for t in found if (t.word,) not in covered.forms} - _NOT_POLAR

@@ -7,45 +7,16 @@ from typing import NamedTuple
 
 import regex
 
-from ..compared import Span
+from ..logic.compared import Span
+from . import english as en
 
 # These stand in for each character of a name, and of one of the two things compared.
 NAME, CHOICE = "§", "¤"
-
-DETERMINERS = {"the", "a", "an", "this", "that", "these", "those", "some", "any", "each", "every", "all"}
-POSSESSIVES = {"my", "your", "his", "her", "its", "our", "their"}
-PRONOUNS = {"i", "you", "he", "she", "it", "we", "they", "there"}
-PREPOSITIONS = set(
-    """about above across after against along among around at before behind below between by down during for
-    from in inside into near of off on onto out outside over per than through to toward towards under up upon
-    with within without""".split()  # noqa: SIM905
-)
-BE = {"is", "are", "was", "were"}
-MODALS = {"will", "would", "can", "could", "should"}
-HAVE = {"has", "have", "had"}
-DO = {"do", "does", "did"}
-AUXILIARIES = BE | MODALS | HAVE | DO
-FUNCTION_WORDS = (
-    DETERMINERS
-    | POSSESSIVES
-    | PRONOUNS
-    | PREPOSITIONS
-    | AUXILIARIES
-    | {"and", "or", "but", "when", "if", "as"}
-)
 
 _TOKEN = re.compile(rf"[\w{NAME}{CHOICE}]+(?:['’-][\w{NAME}{CHOICE}]+)*|[^\w\s]")
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)['‘][^'‘’]*['’](?!\w)")
 _CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}(?:\.(?=\s?\p{Lu})(?<=\b\p{Lu}\.)|[\w-])*")
 _TITLE_GOES_ON = regex.compile(r" (?:(?:of|the|than|and|for|in) )*\p{Lu}\p{Ll}")
-_OPENERS = FUNCTION_WORDS | {"which", "who", "what", "where", "so", "because", "since", "therefore"}
-_STRESSED = {"MORE", "LESS", "FEWER", "MOST", "LEAST", "NOT", "NO"}
-_MASS = re.compile(
-    r"water|rain(fall)?|snow|ice|air|heat|light|sun(light|shine)?|energy|magma|lava|rock|soil|sand|sediment"
-    r"|pollen|vapou?r|gas|oil|oxygen|dioxide|blood|food|waste|steam|wind|pressure|time|ash|urine|electricity"
-    r"|moisture|growth|activity|movement|nectar|coal|fuel|power|\w+[ts]ion"
-)
-_VOWEL_SOUND = re.compile(r"(?!eu|uni[^mn]|us[eu]|one\b)[aeiou]|hour|hon[eo]|heir", re.IGNORECASE)
 
 
 class Token(NamedTuple):
@@ -62,6 +33,14 @@ class Edit(NamedTuple):
     text: str
 
 
+class Rewording(NamedTuple):
+    """What a rule makes of a question, before it is checked against the others and given an answer."""
+
+    text: str
+    rule: str
+    reverses: bool = True
+
+
 def tokens(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
     return [Token(match[0].lower().replace("’", "'"), *match.span()) for match in matches]
@@ -73,8 +52,8 @@ def hide_names(text: str, titles: Iterable[Span] = (), choices: Iterable[Span] =
     for match in _CAPITALISED.finditer(text):
         word = match[0]
         opens = re.search(r"(^|[.?!]\s)\W*$", text[: match.start()])
-        in_title = _TITLE_GOES_ON.match(text, match.end()) and word.lower() not in _OPENERS
-        stressed = word in _STRESSED or (word.isupper() and len(word) > 3 and lemmas(word.lower()))
+        in_title = _TITLE_GOES_ON.match(text, match.end()) and word.lower() not in en.OPENERS
+        stressed = word in en.STRESSED or (word.isupper() and len(word) > 3 and lemmas(word.lower()))
         if not (stressed or (opens and not in_title)):
             spans.append(match.span())
     letters = list(text)
@@ -96,7 +75,7 @@ def rewrite(text: str, edits: Iterable[Edit]) -> str:
         elif old[0].isupper():
             new = new[0].upper() + new[1:]
         if article := re.search(r"\b(an?)(\s+)$", before, re.IGNORECASE):
-            ending = ("N" if article[1] == "AN" else "n") if _VOWEL_SOUND.match(new + after) else ""
+            ending = ("N" if article[1] == "AN" else "n") if en.VOWEL_SOUND.match(new + after) else ""
             before = before[: article.start() + 1] + ending + article[2]
         text = before + new + after
     return text
@@ -133,7 +112,7 @@ def verb_tags(word: str) -> set[str]:
 
 
 def is_plural(word: str) -> bool:
-    if word in ("people", "species", "fish", "sheep", "deer", "series", "cattle", "bacteria", "larvae"):
+    if word in en.PLURALS:
         return True
     if not lemmas(word):
         return bool(re.fullmatch(r"[a-z]{2,}[^isu']s", word))
@@ -146,12 +125,12 @@ def heads_plural(after: list[str]) -> bool:
         after = after[2:]
     for position, word in enumerate(after):
         parts, rest = lemmas(word), after[position + 1 :]
-        if word in FUNCTION_WORDS or not (word[0].isalnum() or word[0] == NAME):
+        if word in en.FUNCTION_WORDS or not (word[0].isalnum() or word[0] == NAME):
             return False
         if is_plural(word):
             if not position or "VERB" not in parts or (rest and rest[0] in ("are", "were", "have")):
                 return not (rest and rest[0] in ("is", "was", "has"))
-            phrasal = rest[:1] in (["up"], ["down"], ["out"], ["off"])
+            phrasal = set(rest[:1]) & en.PARTICLES
             return not phrasal and not is_mass(after[position - 1])
         if parts and not parts.keys() & {"NOUN", "ADJ"} and (position or "VERB" not in parts):
             return False
@@ -160,4 +139,4 @@ def heads_plural(after: list[str]) -> bool:
 
 def is_mass(word: str) -> bool:
     """Whether a noun is known to need no article and have no plural."""
-    return bool(_MASS.fullmatch(word))
+    return bool(en.MASS.fullmatch(word))

@@ -1,1 +1,1 @@
-"""Train a reader, and answer with it."""
+"""A reader: its heads, its networks, its folder, and how it answers."""

@@ -1,14 +1,16 @@
 """The sentences that a reader is given for each question. They are chosen with no answer in sight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import dpl
 
-from .partners import Key, families, key_of, only, unanswered, with_opposites
-from .tasks import place
+from ..augmentation.growing import NoRuleError, augment
+from ..logic.links import SYMMETRIC, Key, by_key, families, links, links_to
+from .passages import place
 
 # A run, its folder, or each question's sentence indices. None stands for whole documents.
 Evidence = dpl.Run | str | PathLike[str] | Mapping[Key, Sequence[int]] | None
@@ -18,55 +20,52 @@ def opened(evidence: Evidence) -> dpl.Run | Mapping[Key, Sequence[int]] | None:
     return dpl.load_run(evidence) if isinstance(evidence, str | PathLike) else evidence
 
 
-def check_run_folder(evidence: Evidence, denoise: str | None, reader: str | PathLike[str] | None) -> None:
-    if not isinstance(evidence, str | PathLike):
-        if denoise:
-            raise dpl.DplError("denoising needs a folder to keep its run in. Name one with --evidence RUN.")
-    elif reader and Path(evidence).expanduser().resolve().is_relative_to(Path(reader).expanduser().resolve()):
-        raise dpl.DplError(f"the reader and the run need separate folders, not {reader} and {evidence}.")
-
-
 def choose_sentences(
-    corpus: dpl.Corpus,
-    evidence: Evidence,
-    at_least: int,
-    *,
-    held_out: bool = False,
-    device: str | None = None,
+    corpus: dpl.Corpus, source: Any, at_least: int, **options: Any
 ) -> dict[Key, tuple[int, ...]]:
-    """A question and its opposites share the sentences of the first of them."""
-    asked = {key_of(*pair): pair for pair in corpus.questions()}
-    if (source := opened(evidence)) is None:
+    """A question and its opposites share the sentences of the first of them.
+
+    `source` is None, sentence indices by question, or a run or an extractor, whose `extract` takes `options`.
+    """
+    asked = by_key(corpus)
+    if source is None:
         return {key: tuple(range(len(document.sentences))) for key, (document, _) in asked.items()}
     blind = unanswered(corpus)
-    kin = families(with_opposites(blind, keep=0))
-    roots = {root: asked[root] for root, _ in kin.values()}
-    if isinstance(source, dpl.Run):
-        records = source.extract(only(blind, roots), held_out=held_out, device=device)
-        chosen = {(r["document_id"], r["question_id"]): _topped_up(r, at_least) for r in records}
+    family = families(asked, links(with_opposites(blind, keep=0), SYMMETRIC))
+    firsts = {link.keys[0] for link in family.values()}
+    if isinstance(source, Mapping):
+        chosen = {key: _given(source.get(key), *pair) for key, pair in asked.items() if key in firsts}
     else:
-        chosen = {key: _given(source.get(key), *pair) for key, pair in roots.items()}
-    return {key: chosen[kin[key].root] for key in asked}
+        records = source.extract(only(blind, firsts), device=dpl.plugins.current_device(), **options)
+        chosen = {(r["document_id"], r["question_id"]): _topped_up(r, at_least) for r in records}
+    return {key: chosen[family[key].keys[0]] for key in asked}
 
 
-def denoised(corpus: dpl.Corpus, preset: str, folder: str | PathLike[str], seed: int, device: str) -> dpl.Run:
-    """A run on this corpus, kept in `folder`. One that an interrupted command left there is used again."""
-    path = Path(folder).expanduser()
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        run = dpl.load_run(path)
-        if run.settings.preset != preset or _content(run.corpus) != _content(corpus):
-            raise dpl.DplError(
-                f"{folder} holds a run of other questions or another preset. "
-                "Name a new folder, or leave out --denoise to use this run."
-            )
-        return run
-    run = dpl.denoise(corpus, preset=preset, seed=seed, device=device)
-    run.save(path)
-    return run
+def only(corpus: dpl.Corpus, keys: Container[Key]) -> dpl.Corpus:
+    cut = (
+        replace(d, questions=tuple(q for q in d.questions if (d.id, q.id) in keys)) for d in corpus.documents
+    )
+    order = tuple(key for key in corpus.order if key in keys)
+    return replace(corpus, documents=tuple(d for d in cut if d.questions), gold={}, order=order)
 
 
-def _content(corpus: dpl.Corpus) -> set[Any]:
-    return {(d.text, q.text, q.answers) for d, q in corpus.questions()}
+def unanswered(corpus: dpl.Corpus) -> dpl.Corpus:
+    """With no answers, no gold, and no metadata but symmetric links. A transitive one tells of an answer."""
+
+    def bare(document: dpl.Document, question: dpl.Question) -> dpl.Question:
+        kept = [link.meta for link in links_to(document, question) if link.relation == SYMMETRIC]
+        own = kept.pop(0) if kept and question.meta.get("relation") == SYMMETRIC else {}
+        return dpl.Question(question.id, question.text, None, (), question.options, {**own, "links": kept})
+
+    documents = tuple(replace(d, questions=tuple(bare(d, q) for q in d.questions)) for d in corpus.documents)
+    return dpl.Corpus(documents, language=corpus.language, order=corpus.order)
+
+
+def with_opposites(corpus: dpl.Corpus, keep: float) -> dpl.Corpus:
+    """With `keep` at 0, this only links the opposites that are there."""
+    with suppress(NoRuleError):
+        return augment(corpus, keep=keep)
+    return corpus
 
 
 def _topped_up(record: dict[str, Any], at_least: int) -> tuple[int, ...]:

@@ -1,181 +1,316 @@
-"""From a network's logits to the probability of each answer."""
+"""The four kinds of answer that a reader can give, each a class."""
 
+import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import ClassVar
 
 import torch
 from torch import Tensor
-from torch.nn.functional import logsigmoid
 
-from .network import Network, Window, entailment_index
-from .passages import Example, Passage
-from .progress import progress_bar
-from .tasks import Task
+import dpl
 
-LONGEST_SPAN = 30  # Tokens.
-SPANS_COMPARED = 20
+from ..logic.answers import words
+from ..logic.compared import compared, named_by, named_paragraphs
+from ..logic.links import Asked
+from ..logic.what_ifs import WIQA
+from .beliefs import AnyOf, Beliefs, OneOf, Spans
+from .network import Network
+from .passages import Example, passage, place
+from .recipes import COMPARER, Recipe
+
 READ_TOGETHER = 64
-IMPOSSIBLE = torch.tensor(-torch.inf)
+UNANSWERABLE = 0.1  # A share of the questions.
+UNSTATED = ("yes", "no", "")  # Answers that no text states.
+# The output of an inference model that each of these labels starts from.
+_ROLES = {
+    "entailment": "yes|true|more|increases?|higher|up|entail(s|ed)|support(s|ed)?",
+    "contradiction": "no|false|less|decreases?|lower|down|contradict(s|ed)?|refute[sd]?",
+    "neutral": "no effect|no change|unchanged|same|neither|maybe|unknown|not (enough info.*|mentioned)",
+}
+_BLANK = re.compile(r"__+")
 
 
-class Answer(NamedTuple):
-    value: str | list[str]
-    probability: float
-    details: dict[str, Any]
+class Head(torch.nn.Module, ABC):
+    """What a reader makes of a question, with the networks that it does so by."""
 
+    name: ClassVar[str]
+    network: Network
 
-class SingleAnswer(ABC):
-    """Beliefs of which one is given."""
+    def __init__(self, labels: Sequence[str], recipe: Recipe) -> None:
+        super().__init__()
+        self.labels, self.recipe = tuple(labels), recipe
+
+    @classmethod
+    def labels_of(cls, asked: Sequence[Asked]) -> tuple[str, ...]:
+        """The answers that the head can give to any question. Refuses a corpus that it cannot learn."""
+        return ()
 
     @abstractmethod
-    def log_probability(self, answers: Sequence[str]) -> Tensor:
-        """Of giving any of these answers."""
+    def load(self, folder: Path | None = None) -> None:
+        """From a reader's folder, or else from the recipe's encoder."""
+
+    def networks(self) -> dict[str, Network]:
+        """By their folder within the reader's."""
+        return {".": self.network}
+
+    def check(self, document: dpl.Document, question: dpl.Question) -> None:
+        """Refuses a question that the head cannot answer."""
 
     @abstractmethod
-    def likeliest(self) -> dict[str, float]: ...
+    def correct(self, document: dpl.Document, question: dpl.Question) -> tuple[str, ...] | None:
+        """The right answers in the head's own wording, or None if the question has nothing to teach it."""
+
+    @property
+    def opening(self) -> tuple[str, ...]:
+        """Words to put before each passage."""
+        return ()
+
+    def sentences(
+        self, document: dpl.Document, question: dpl.Question, given: tuple[int, ...]
+    ) -> tuple[int, ...]:
+        """Those that it reads, of the ones that it is given."""
+        return given
+
+    def example(self, document: dpl.Document, question: dpl.Question, sentences: Sequence[int]) -> Example:
+        # QuaRel's one-sentence items are their own passage, which would contradict the question turned round.
+        is_question = any(asked.text == document.text for asked in document.questions)
+        return Example(question.text, question.options, passage(document, () if is_question else sentences))
+
+    def size(self, example: Example) -> int:
+        """About how many characters the networks read for it."""
+        return max(1, len(example.options)) * (len(example.question) + len(example.passage.text) + 20)
 
     @abstractmethod
-    def give(self, answer: str) -> Answer: ...
+    def forward(self, examples: Sequence[Example]) -> list[Beliefs]: ...
 
-    def best(self) -> Answer:
-        each = self.likeliest()
-        return self.give(max(each, key=each.__getitem__, default=""))
-
-
-@dataclass(frozen=True)
-class OneOf(SingleAnswer):
-    """A softmax over labels or options."""
-
-    options: tuple[str, ...]
-    logits: Tensor  # [options]
-
-    def log_probability(self, answers: Sequence[str]) -> Tensor:
-        return self.logits.log_softmax(0)[[option in answers for option in self.options]].logsumexp(0)
-
-    def likeliest(self) -> dict[str, float]:
-        return {option: float(self.log_probability([option]).exp()) for option in self.options}
-
-    def give(self, answer: str) -> Answer:
-        each = self.likeliest()
-        return Answer(answer, each.get(answer, 0.0), {"options": each})
+    def believe(self, examples: Sequence[Example]) -> list[Beliefs]:
+        """For any number of examples, with no dropout and no gradients."""
+        self.eval()
+        beliefs: list[Beliefs] = []
+        with torch.no_grad(), dpl.plugins.progress(len(examples), "Reading", "questions") as advance:
+            for start in range(0, len(examples), READ_TOGETHER):
+                beliefs += (read := self(examples[start : start + READ_TOGETHER]))
+                advance(len(read))
+        return beliefs
 
 
-@dataclass(frozen=True)
-class AnyOf:
-    """A sigmoid for each option."""
+class Classification(Head):
+    """The same few labels for every question."""
 
-    options: tuple[str, ...]
-    logits: Tensor  # [options]
+    name = "classification"
 
-    def log_probability(self, answers: Sequence[str]) -> Tensor:
-        """Of giving exactly these answers."""
-        signs = torch.tensor([1.0 if option in answers else -1.0 for option in self.options])
-        return logsigmoid(signs * self.logits).sum()
+    @classmethod
+    def labels_of(cls, asked: Sequence[Asked]) -> tuple[str, ...]:
+        if options := next((question.options for _, question in asked if question.options), ()):
+            return options
+        spellings = Counter(answer for _, question in asked for answer in question.answers or ())
+        labels = {tuple(words(answer)): answer for answer, _ in reversed(spellings.most_common())}
+        if not 2 <= len(labels) <= len(asked) / 2:
+            raise dpl.DplError(
+                f"{len(asked)} questions with {len(labels)} distinct answers are no task for the "
+                "classification head, which needs two labels or more, and several questions for each."
+            )
+        return tuple(sorted(labels.values()))
 
-    def best(self) -> Answer:
-        each = dict(zip(self.options, self.logits.sigmoid().tolist(), strict=True))
-        chosen = [option for option, probability in each.items() if probability > 0.5]
-        return Answer(chosen, float(self.log_probability(chosen).exp()), {"options": each})
-
-
-class Spans(SingleAnswer):
-    """A softmax for the start and one for the end, each over every window, so that windows compare."""
-
-    def __init__(self, passage: Passage, windows: Sequence[Window], abstains: bool) -> None:
-        self._passage = passage
-        logits, places = [], []
-        for number, window in enumerate(windows):
-            encoding = window.encoding
-            offsets = encoding.offsets
-            # The first token stands for the empty answer.
-            own = [0] * abstains + [i for i, text in enumerate(encoding.sequence_ids) if text == 1]
-            logits.append(window.logits[own])
-            places += [(number, *(offsets[i] if i else (-1, -1))) for i in own]
-        self._start, self._end = torch.cat(logits).log_softmax(0).T  # [tokens] each
-        self._window, self._from, self._to = torch.tensor(places, dtype=torch.long).reshape(-1, 3).T
-
-    def log_probability(self, answers: Sequence[str]) -> Tensor:
-        """Summed over the places where they stand."""
-        found = {
-            pair for answer in answers for span in self._passage.find(answer) for pair in self._tokens(span)
-        }
-        if "" in answers:
-            found |= {(i, i) for i in (self._from < 0).nonzero()[:, 0].tolist()}
-        if not found:
-            return IMPOSSIBLE
-        first, last = torch.tensor(sorted(found)).T
-        return (self._start[first] + self._end[last]).logsumexp(0)
-
-    def likeliest(self) -> dict[str, float]:
-        totals: dict[str, float] = defaultdict(float)
-        for text, probability in islice(self._ranked(), SPANS_COMPARED):
-            totals[text] += probability
-        return totals
-
-    def give(self, answer: str) -> Answer:
-        def score(span: tuple[int, int]) -> float:
-            return max(
-                (float(self._start[i] + self._end[j]) for i, j in self._tokens(span)), default=-torch.inf
+    def load(self, folder: Path | None = None) -> None:
+        self.network = Network.load(str(folder or self.recipe.encoder), self.recipe, trained=bool(folder))
+        if not folder:
+            own = self.network.outputs
+            rows = [own.get(label.casefold(), own.get(_role(label))) for label in self.labels]
+            # An earlier output is kept only where every label has its own counterpart.
+            kept = None not in rows and len(set(rows)) == len(rows)
+            self.network.set_outputs(
+                {n: row if kept else None for n, row in zip(self.labels, rows, strict=True)}
             )
 
-        places = (self._passage.in_document(*s) for s in sorted(self._passage.find(answer), key=score)[::-1])
-        span = next((list(place) for place in places if place), None)
-        return Answer(answer, float(self.log_probability([answer]).exp()), {"answer_span": span})
+    def check(self, document: dpl.Document, question: dpl.Question) -> None:
+        if question.options and {_spelt(option, self.labels) for option in question.options} != set(
+            self.labels
+        ):
+            raise dpl.DplError(
+                f"{place(document, question)} has the options {_listed(question.options)}, but the "
+                f"classification head knows the labels {_listed(self.labels)}. "
+                "Options that vary need the choice head."
+            )
 
-    def _tokens(self, span: tuple[int, int]) -> list[tuple[int, int]]:
-        """The first and last token of these characters, in each window that holds them all."""
-        inside = (self._to > span[0]) & (self._from < span[1])
-        pairs = []
-        for window in self._window[inside].unique():
-            first, last = (inside & (self._window == window)).nonzero()[[0, -1], 0].tolist()
-            if self._from[first] <= span[0] and self._to[last] >= span[1]:
-                pairs.append((first, last))
-        return pairs
+    def correct(self, document: dpl.Document, question: dpl.Question) -> tuple[str, ...] | None:
+        answers = _among(question.options or self.labels, document, question)
+        return answers if len(answers) == 1 else None
 
-    def _ranked(self) -> Iterator[tuple[str, float]]:
-        """(text, probability) of spans, in falling order."""
-        count = len(self._start)
-        first = torch.arange(count).repeat_interleave(LONGEST_SPAN)
-        last = first + torch.arange(LONGEST_SPAN).repeat(count)
-        first, last = first[last < count], last[last < count]
-        scores = self._start[first] + self._end[last]
-        for index in scores.argsort(descending=True, stable=True).tolist():
-            i, j = int(first[index]), int(last[index])
-            start, end = int(self._from[i]), int(self._to[j])
-            if self._window[i] == self._window[j] and (end < 0 or self._passage.piece_of(start, end)):
-                yield self._passage.text[start:end].strip(), float(scores[index].exp())
+    def size(self, example: Example) -> int:
+        return super().size(example) // max(1, len(example.options))
 
+    def forward(self, examples: Sequence[Example]) -> list[Beliefs]:
+        found = self.network([self._pair(x) for x in examples])
+        return [
+            OneOf(
+                tuple(_spelt(n, x.options) or n for n in self.labels), _strongest([w.logits for w in windows])
+            )
+            for x, windows in zip(examples, found, strict=True)
+        ]
 
-Beliefs = SingleAnswer | AnyOf
-
-
-def read(network: Network, task: Task, examples: Sequence[Example]) -> list[Beliefs]:
-    if task.head in ("span", "classification"):
-        found = network([(x.question, x.passage.text) for x in examples])
-        if task.head == "classification":
-            return [OneOf(task.labels, _strongest([w.logits for w in windows])) for windows in found]
-        return [Spans(x.passage, w, "" in task.labels) for x, w in zip(examples, found, strict=True)]
-    found = network([(f"{x.question} {option}", x.passage.text) for x in examples for option in x.options])
-    entailment = entailment_index(network.encoder.config)
-    scores = (_strongest([_log_odds(w.logits, entailment) for w in windows]) for windows in found)
-    kind = OneOf if task.head == "choice" else AnyOf
-    return [kind(x.options, torch.stack(list(islice(scores, len(x.options))))) for x in examples]
+    def _pair(self, x: Example) -> tuple[str, str]:
+        if self.recipe.statements and (match := WIQA.fullmatch(x.question)):
+            cause, effect, text = f"Suppose {match['cause']}.", f"{match['effect']}.", x.passage.text
+            # The cause is a premise. Beside a passage that may take several windows, each must still see it.
+            fits = len(text) + len(x.question) < 3 * self.recipe.max_length
+            return (effect, f"{text} {cause}") if fits else (f"{cause} {effect}", text)
+        return x.question, x.passage.text
 
 
-def believe(network: Network, task: Task, examples: Sequence[Example]) -> list[Beliefs]:
-    """`read`, for any number of examples, with no dropout and no gradients."""
-    training, beliefs = network.training, []
-    network.eval()
-    with torch.no_grad(), progress_bar("Reading", len(examples), "questions") as bar:
-        for start in range(0, len(examples), READ_TOGETHER):
-            beliefs += read(network, task, examples[start : start + READ_TOGETHER])
-            bar.update(len(beliefs) - bar.n)
-    network.train(training)
-    return beliefs
+class Choice(Head):
+    """One of the question's options. Each is read with the passage, and an inference model keeps its head."""
+
+    name = "choice"
+    beliefs: ClassVar[type[OneOf | AnyOf]] = OneOf
+
+    def load(self, folder: Path | None = None) -> None:
+        self.network = Network.load(str(folder or self.recipe.encoder), self.recipe, trained=bool(folder))
+        if not folder and "entailment" not in (own := self.network.outputs):
+            self.network.set_outputs({"score": 0 if len(own) == 1 else None})
+
+    def check(self, document: dpl.Document, question: dpl.Question) -> None:
+        if not question.options:
+            raise dpl.DplError(
+                f"{place(document, question)} has no options, and the {self.name} head picks among options."
+            )
+
+    def correct(self, document: dpl.Document, question: dpl.Question) -> tuple[str, ...] | None:
+        answers = _among(question.options, document, question)
+        return answers if len(answers) == 1 else None
+
+    def forward(self, examples: Sequence[Example]) -> list[Beliefs]:
+        found = self.network(
+            [(self._claim(x, option), x.passage.text) for x in examples for option in x.options]
+        )
+        entailment = self.network.outputs.get("entailment")
+        scores = (_strongest([_log_odds(w.logits, entailment) for w in windows]) for windows in found)
+        return [self.beliefs(x.options, torch.stack(list(islice(scores, len(x.options))))) for x in examples]
+
+    def _claim(self, x: Example, option: str) -> str:
+        parts = _BLANK.split(x.question)
+        return option.join(parts) if self.recipe.statements and len(parts) == 2 else f"{x.question} {option}"
+
+
+class MultiChoice(Choice):
+    """Any number of the question's options."""
+
+    name = "multi-choice"
+    beliefs = AnyOf
+
+    def correct(self, document: dpl.Document, question: dpl.Question) -> tuple[str, ...] | None:
+        return _among(question.options, document, question) or None
+
+
+class Span(Head):
+    """Words of the passage. A question that chooses between two names can go to a choice head instead."""
+
+    name = "span"
+
+    def __init__(self, labels: Sequence[str], recipe: Recipe) -> None:
+        super().__init__(labels, recipe)
+        self.comparer = Choice((), recipe.for_comparisons()) if recipe.comparison_encoder else None
+
+    @classmethod
+    def labels_of(cls, asked: Sequence[Asked]) -> tuple[str, ...]:
+        said = {" ".join(words(answer)) for _, question in asked for answer in question.answers or ("",)}
+        missing = [pair for pair in asked if not is_stated(*pair) and not is_unstated(pair[1])]
+        if 2 * len(missing) > len(asked):
+            raise dpl.DplError(
+                f"the span head needs answers that stand in their documents, but {len(missing)} of "
+                f"{len(asked)} do not, such as that of {place(*missing[0])}. "
+                "Give the questions options, or use another head."
+            )
+        # A few empty answers are cells that nobody filled in. Many are questions that the text cannot answer.
+        abstains = sum(not question.answers for _, question in asked) > max(1, UNANSWERABLE * len(asked))
+        return tuple(word for word in UNSTATED if word in said and (word or abstains))
+
+    def load(self, folder: Path | None = None) -> None:
+        name = str(folder or self.recipe.encoder)
+        self.network = Network.load(name, self.recipe, spans=True, trained=bool(folder))
+        if self.comparer:
+            self.comparer.load(folder and folder / COMPARER)
+
+    def networks(self) -> dict[str, Network]:
+        return super().networks() | ({COMPARER: self.comparer.network} if self.comparer else {})
+
+    def correct(self, document: dpl.Document, question: dpl.Question) -> tuple[str, ...] | None:
+        if self.comparer and (names := compared(document, question)):
+            index = named_by(" ".join(question.answers or ()), names, question.text)
+            return None if index is None else (names[index],)
+        return (_wordings(question) or None) if question.answers or "" in self.labels else None
+
+    @property
+    def opening(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.labels))
+
+    def sentences(
+        self, document: dpl.Document, question: dpl.Question, given: tuple[int, ...]
+    ) -> tuple[int, ...]:
+        """The facts on two names must share a window, which a whole document may not let them."""
+        if self.comparer and len(given) == len(document.sentences):
+            return tuple(named_paragraphs(document, compared(document, question))) or given
+        return given
+
+    def example(self, document: dpl.Document, question: dpl.Question, sentences: Sequence[int]) -> Example:
+        if self.comparer and (names := compared(document, question)):
+            return Example(question.text, names, passage(document, sentences))
+        return Example(question.text, (), passage(document, sentences, self.opening))
+
+    def forward(self, examples: Sequence[Example]) -> list[Beliefs]:
+        choices = iter(self.comparer([x for x in examples if x.options]) if self.comparer else ())
+        found = iter(self.network([(x.question, x.passage.text) for x in examples if not x.options]))
+        return [
+            next(choices).within(x.passage) if x.options else Spans(x.passage, next(found), "" in self.labels)
+            for x in examples
+        ]
+
+
+HEADS: dict[str, type[Head]] = {head.name: head for head in (Classification, Choice, MultiChoice, Span)}
+
+
+def is_stated(document: dpl.Document, question: dpl.Question) -> bool:
+    """Whether the answer stands in the document."""
+    return any(map(passage(document, range(len(document.sentences))).find, _wordings(question)))
+
+
+def is_unstated(question: dpl.Question) -> bool:
+    return " ".join(words(" ".join(question.answers or ()))) in UNSTATED
+
+
+def _wordings(question: dpl.Question) -> tuple[str, ...]:
+    """The spans that would be right. No one span gives an answer in several parts."""
+    answers = question.answers or ("",)
+    if is_unstated(question):
+        return (" ".join(words(answers[0])),)
+    return (*answers, *question.aliases) if len(answers) == 1 else ()
+
+
+def _role(label: str) -> str:
+    return next((role for role, names in _ROLES.items() if re.fullmatch(names, " ".join(words(label)))), "")
+
+
+def _spelt(answer: str, labels: Sequence[str]) -> str | None:
+    """The label that an answer is, whatever its case and punctuation."""
+    return answer if answer in labels else next((n for n in labels if words(n) == words(answer)), None)
+
+
+def _among(labels: Sequence[str], document: dpl.Document, question: dpl.Question) -> tuple[str, ...]:
+    found = {answer: _spelt(answer, labels) for answer in question.answers or ()}
+    if unknown := [answer for answer, label in found.items() if label is None]:
+        raise dpl.DplError(
+            f"{place(document, question)} has the unknown label {unknown[0]!r}. "
+            f"Its answer must be one of: {_listed(labels)}."
+        )
+    return tuple(dict.fromkeys(filter(None, found.values())))
+
+
+def _listed(labels: Sequence[str]) -> str:
+    return ", ".join(f"{label!r:.40}" for label in labels[:8]) + ", …" * (len(labels) > 8)
 
 
 def _log_odds(logits: Tensor, entailment: int | None) -> Tensor:
@@ -185,5 +320,8 @@ def _log_odds(logits: Tensor, entailment: int | None) -> Tensor:
 
 
 def _strongest(by_window: list[Tensor]) -> Tensor:
-    """Support in any one window is enough."""
-    return torch.stack(by_window).amax(0)
+    """Support in any one window is enough. The other windows are left out of the backward pass."""
+    best = torch.stack(by_window).argmax(0)
+    if best.ndim:
+        return torch.stack([by_window[window][label] for label, window in enumerate(best.tolist())])
+    return by_window[int(best)]

@@ -25,7 +25,10 @@ class Passage:
     def find(self, answer: str) -> list[tuple[int, int]]:
         """Where the answer stands as whole words, whatever the case; failing that, anywhere."""
         phrase = r"\s+".join(map(re.escape, answer.split()))
-        for pattern in (rf"(?<!\w){phrase}(?!\w)", phrase) if phrase else ():
+        # A number is never a part of another, as 5 is of 15, -5 and 3.5.
+        whole = r"(?<!\d)(?<!\d[.,])(?<!(?<!\w)[-−])" * answer[:1].isdigit() + phrase
+        whole += r"(?![.,]?\d)" * answer[-1:].isdigit()
+        for pattern in (rf"(?<!\w){whole}(?!\w)", whole) if phrase else ():
             search = re.compile(pattern, re.IGNORECASE).finditer
             if found := [
                 m.span() for piece in self.pieces for m in search(self.text, piece.start, piece.end)
@@ -36,11 +39,12 @@ class Passage:
     def piece_of(self, start: int, end: int) -> Piece | None:
         return next((piece for piece in self.pieces if piece.start <= start < end <= piece.end), None)
 
-    def in_document(self, start: int, end: int) -> tuple[int, int] | None:
-        piece = self.piece_of(start, end)
-        if piece is None or piece.origin is None:
-            return None
-        return start - piece.start + piece.origin, end - piece.start + piece.origin
+    def first_in_document(self, spans: Sequence[tuple[int, int]]) -> list[int] | None:
+        """The document's offsets for the first of these spans that has any."""
+        for start, end in spans:
+            if (piece := self.piece_of(start, end)) and piece.origin is not None:
+                return [start - piece.start + piece.origin, end - piece.start + piece.origin]
+        return None
 
 
 def passage(document: dpl.Document, sentences: Sequence[int], opening: Sequence[str] = ()) -> Passage:
@@ -71,3 +75,7 @@ class Example:
     question: str
     options: tuple[str, ...]
     passage: Passage
+
+
+def place(document: dpl.Document, question: dpl.Question) -> str:
+    return f"document {document.id!r}, question {question.id!r}"

@@ -2,68 +2,86 @@
 
 import math
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from types import NoneType
+from typing import Any, get_args
 
 import dpl
 
-from ..links import SYMMETRIC, TRANSITIVE
+from ..logic.links import SYMMETRIC, TRANSITIVE
 
-HEADS = ("classification", "choice", "multi-choice", "span")
-INFERENCE_ENCODER = "cross-encoder/nli-MiniLM2-L6-H768"
-SPAN_ENCODER = "deepset/tinyroberta-squad2"
+HEAD_NAMES = ("classification", "choice", "multi-choice", "span")
+COMPARER = "comparisons"  # The folder, within a reader's, of its network for comparisons.
+# By size: one trained on natural language inference, and one trained to find spans.
+ENCODERS = {
+    "base": ("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "deepset/roberta-base-squad2"),
+    "small": ("cross-encoder/nli-MiniLM2-L6-H768", "deepset/tinyroberta-squad2"),
+}
 
 _LEAST = {"epochs": 1, "patience": 1, "batch_size": 1, "max_length": 32, "min_sentences": 1}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """docs/readers.md explains each field."""
+    """docs/readers.md explains each field. Those that are None are settled by the questions."""
 
-    encoder: str | None = None  # None: a small one that suits the head.
-    head: str | None = None  # None: the one that fits the questions.
-    epochs: int = 4
+    encoder: str = "base"
+    comparison_encoder: str | None = None
+    head: str | None = None
+    epochs: int | None = None
     patience: int = 2
     held_out: float = 0.1
-    batch_size: int = 16
-    learning_rate: float = 3e-5
+    batch_size: int = 8
+    learning_rate: float = 6e-5
     weight_decay: float = 0.01
     warmup_steps: int = 20
     max_length: int = 384
     stride: int = 128
-    symmetric_weight: float = 0.1
-    transitive_weight: float = 0.05
-    anneal_epochs: int = 1
+    agreement_weight: float = 1.0
+    symmetric_weight: float = 0.0
+    transitive_weight: float = 0.0
+    anneal_epochs: int = 0
     originals_first: bool = False
-    keep: float = 1.0
+    keep: float | None = None
     min_sentences: int = 3
     freeze_embeddings: bool = True
-    dropout: bool = True
+    frozen_layers: float = 0.5
+    dropout: bool = False
+    statements: bool = True
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.head not in (None, *HEADS):
-            raise dpl.DplError(f"there is no head {self.head!r}. The heads are: {', '.join(HEADS)}.")
+        if self.head not in (None, *HEAD_NAMES):
+            raise dpl.DplError(f"there is no head {self.head!r}. The heads are: {', '.join(HEAD_NAMES)}.")
         for field in fields(self):
-            if field.type in (int, float):
-                value, least = getattr(self, field.name), _LEAST.get(field.name, 0)
-                kinds, kind = (int, "whole number") if field.type is int else (int | float, "number")
-                if not isinstance(value, kinds) or not least <= value < math.inf:
+            value, kinds = getattr(self, field.name), get_args(field.type) or (field.type,)
+            if value is None and NoneType in kinds:
+                continue
+            if kinds[0] in (int, float):
+                least, kind = _LEAST.get(field.name, 0), "whole number" if kinds[0] is int else "number"
+                if not isinstance(value, int | kinds[0]) or not least <= value < math.inf:
                     raise dpl.DplError(f"{field.name} must be a {kind} from {least} up, not {value!r}.")
-            elif field.type is bool and not isinstance(value := getattr(self, field.name), bool):
+            elif kinds[0] is bool and not isinstance(value, bool):
                 raise dpl.DplError(f"{field.name} must be true or false, not {value!r}.")
         if self.seed >= 2**32:
             raise dpl.DplError(f"seed must be below 2**32, not {self.seed}.")
         if self.held_out >= 1:
             raise dpl.DplError(f"held_out is a share of the documents, below 1, not {self.held_out:g}.")
+        if self.frozen_layers > 1:
+            raise dpl.DplError(
+                f"frozen_layers is a share of the layers, up to 1, not {self.frozen_layers:g}."
+            )
+
+    def for_comparisons(self) -> "Recipe":
+        return replace(self, encoder=str(self.comparison_encoder))
 
     @property
     def weights(self) -> dict[str, float]:
         return {SYMMETRIC: self.symmetric_weight, TRANSITIVE: self.transitive_weight}
 
 
-_PAPER = Recipe(
-    encoder="FacebookAI/roberta-base", freeze_embeddings=False, warmup_steps=0, transitive_weight=0
-)
+# How readers of format version 1 were trained and read, and how the paper's were.
+PLAIN: dict[str, Any] = {"agreement_weight": 0.0, "frozen_layers": 0.0, "statements": False}
+_PAPER = Recipe("FacebookAI/roberta-base", freeze_embeddings=False, dropout=True, warmup_steps=0, **PLAIN)
 RECIPES = {
     "default": Recipe(),
     "wiqa": replace(
@@ -115,6 +133,8 @@ def choose_recipe(name: str, changes: dict[str, Any]) -> Recipe:
     known = [field.name for field in fields(Recipe)]
     if unknown := [key for key in changes if key not in known]:
         raise dpl.DplError(f"there is no setting {unknown[0]!r}. The settings are: {', '.join(known)}.")
-    if changes.get("encoder") is not None:
-        changes = {**changes, "encoder": str(changes["encoder"])}
-    return replace(RECIPES[name], **changes)
+    names: dict[str, Any] = {
+        key: str(changes[key]) for key in ("encoder", "comparison_encoder") if changes.get(key)
+    }
+    given = {key: value for key, value in changes.items() if key != "encoder"}
+    return replace(RECIPES[name], **given | names)

@@ -1,7 +1,9 @@
+from collections import Counter
+
 import pytest
 from dpl_readers import augment, rule, suggest_pairs
-from dpl_readers.links import is_original, links
-from dpl_readers.opposites import poles
+from dpl_readers.logic.links import is_original, links
+from dpl_readers.logic.opposites import poles
 
 import dpl
 
@@ -154,6 +156,10 @@ def test_synonyms_keep_the_answer_and_link_nothing():
         ("Who is older, Ada Quill or Bo Quill?", None, "Ada", "Bo Quill"),
         ("Who is older, Ada Quill or Bo Quill?", None, "Quill", None),
         ("Who is older, Ada Quill or Bo Quill?", None, "Ada Quill or Bo Quill", None),
+        ("Who is older, Ada or Bo?", None, "Ada is older", "Bo"),
+        ("Who is older, Ada or Bo?", None, "Ada is younger", None),
+        ("Who is older, Ada or Bo?", None, "ada lost", None),
+        ("Who is older, Ada or Bo?", None, "Not Ada", None),
     ],
 )
 def test_the_opposite_of_an_answer(text, options, answer, expected):
@@ -179,3 +185,12 @@ def test_conceptnet_suggests_pairs_for_words_that_ours_lack(tmp_path, monkeypatc
     (tmp_path / "triples.tsv").write_text("".join(line.replace(" ", "\t") + "\n" for line in triples))
     dpl.conceptnet.setup(tmp_path / "triples.tsv")
     assert suggest_pairs(corpus) == [("wild", 2, ("tame",)), ("bitter", 1, ("sweet",))]
+
+
+@pytest.mark.parametrize("half", [20, 200])
+def test_each_question_leads_to_a_bounded_number_of_chains(half):
+    into = [(f"storm {n}", "a flood", "more") for n in range(half)]
+    out_of = [("a flood", f"famine {n}", "less") for n in range(half)]
+    chains = links(augment(corpus_of(*into, *out_of)), "transitive")
+    uses = Counter(source for link in chains for source in link.sources)
+    assert len(uses) == 2 * half and set(uses.values()) == {4}

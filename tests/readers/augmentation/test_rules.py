@@ -3,7 +3,7 @@
 import pytest
 from dpl_readers import augment
 from dpl_readers.augmentation import word_lists
-from dpl_readers.augmentation.growing import _reversals, antonyms
+from dpl_readers.augmentation.growing import antonyms, reversals
 from dpl_readers.augmentation.lexicon import listed
 
 import dpl
@@ -19,7 +19,7 @@ def opposites(text, options=(), pairs=()):
     paragraphs = [{"title": title, "text": f"{title} is known."} for title in TITLES]
     record = {"paragraphs": paragraphs, "questions": [{"question": text, "options": list(options) or None}]}
     [(document, question)] = dpl.load([record]).questions()
-    return [new.text for new in _reversals(document, question, antonyms(pairs), []) if new.reverses]
+    return [new.text for new in reversals(document, question, antonyms(pairs), []) if new.reverses]
 
 
 def test_there_are_at_least_64_pairs():
@@ -137,6 +137,10 @@ def test_when_the_options_compare_the_question_states_facts():
         ("Who is Welsh, Ada Quill or Bo Marsh?", "is", "is not"),
         ("Which poet, Ada Quill or Bo Marsh, wrote a first novel?", "wrote", "did not write"),
         ("Is Ada Quill taller than Bo Marsh?", "taller", "shorter"),
+        ("Does Ada Quill write more books than Bo Marsh?", "more", "fewer"),
+        ("Was Ada Quill born earlier than her brother?", "earlier", "later"),
+        ("Is the north tower wider than the church?", "wider", "narrower"),
+        ("Is gold denser than lead?", "denser", "sparser"),
         ("Are Ada Quill and Bo Marsh from the same country?", "the same country", "different countries"),
         (
             "Are Ada Quill and Bo Marsh both poets?",
@@ -157,6 +161,32 @@ def test_a_comparison(text, old, new):
         "Who directed Less Than Zero?",
         "Ada Quill and Bo Marsh both live in which larger city?",
         "Is Ada Quill older than 40?",
+        # An amount, a degree or a group leaves a middle case.
+        "Is Ada Quill three inches taller than Bo Marsh?",
+        "Is the tower a metre higher than the church?",
+        "Is the tower one metre higher than the church?",
+        "Is Ada Quill far richer than Bo Marsh?",
+        "Is the tower way higher than the church?",
+        "Is Ada Quill noticeably faster than Bo Marsh?",
+        "Is Ada Quill taller than Bo Marsh by a foot?",
+        "Is Ada Quill taller than her cousins?",
+        "Is Ada Quill taller than anybody?",
+        "Is Ada Quill faster than the rest of the team?",
+        "Is Baltimore higher than the Pennines?",
+        "Are the poets older than Bo Marsh?",
+        # Both this and its "opposite" can be true.
+        "Is there a poet older than Ada Quill?",
+        "Does Ada Quill have a brother older than Bo Marsh?",
+        "Does Ada Quill own a larger boat than Bo Marsh?",
+        "Is Ada Quill occasionally faster than Bo Marsh?",
+        "Can Ada Quill run faster than Bo Marsh?",
+        "Has Ada Quill been faster than Bo Marsh?",
+        "Did Ada Quill and Bo Marsh play in the same band?",
+        "Who is sometimes faster, Ada Quill or Bo Marsh?",
+        # The two names are no choice.
+        "What is the longer road between Baltimore and First Light?",
+        "How much older is Ada Quill or Bo Marsh?",
+        "Which town is closer to Ada Quill or Bo Marsh?",
         "Are Ada Quill and Bo Marsh both older than First Light or Baltimore?",
     ],
 )
@@ -174,3 +204,34 @@ def test_the_answer_is_the_other_name_even_with_no_titles(answer, other):
 def test_a_users_pair_is_inflected_and_outranks_ours():
     assert opposites(what_if("the pond froze"), pairs=[("freezes", "thaws")]) == [what_if("the pond thawed")]
     assert opposites(what_if("an older car"), pairs={"old": "new"}) == [what_if("a newer car")]
+
+
+DIRECTIONS = ["increase", "decrease", "no change"]
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("If the load increases, how will it affect the hot water?", "increases", "decreases"),
+        ("When more rain falls, what happens to the larger pond?", "more", "less"),
+        ("Assume that the kiln heats up. How does the glaze change?", "heats up", "cools down"),
+        ("What will happen to sales if the price rises?", "rises", "falls"),
+        ("How would the yield be affected if there were fewer bees?", "fewer", "more"),
+    ],
+)
+def test_a_supposition_in_other_words_has_its_cause_reversed(text, old, new):
+    assert opposites(text, DIRECTIONS) == [text.replace(old, new)]
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "the load does not increase",
+        "the load increases to 50",
+        "the hot tap opens",
+        "the wider pipe bursts",
+        "rain falls",
+    ],
+)
+def test_a_supposition_that_is_no_plain_change_is_left_alone(cause):
+    assert opposites(f"If {cause}, how will it affect the cold water?", DIRECTIONS) == []

@@ -1,0 +1,94 @@
+import filecmp
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from dpl_readers import load_reader
+from safetensors.torch import load_file
+
+import dpl
+
+# Written when the format was new. It must go on loading, so never write it again.
+VERSION_1 = Path(__file__).with_name("version-1")
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(VERSION_1, tmp_path / "reader")
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_reader_of_version_1_still_answers(what_ifs):
+    corpus = what_ifs(["more", "less"])
+    answers = [record["answer"] for record in load_reader(VERSION_1).answer(corpus, joint=False)]
+    assert answers == [question.answers[0] for _, question in corpus.questions()]
+
+
+def test_a_saved_reader_is_json_and_safetensors_and_finds_its_run(span_reader, colours, tmp_path):
+    span_reader.save(tmp_path / "reader")
+    assert {path.suffix for path in (tmp_path / "reader").iterdir()} == {".json", ".safetensors"}
+    corpus = colours(3, seed=1)
+    assert load_reader(tmp_path / "reader").answer(corpus) == span_reader.answer(corpus)
+
+
+def test_a_reader_whose_run_is_gone_says_so(stored, what_ifs):
+    edit(stored / "reader.json", reads_evidence=True, run="../run")
+    with pytest.raises(dpl.DplError, match=r"which is gone\. Name a run with --evidence"):
+        load_reader(stored).answer(what_ifs())
+
+
+def test_saving_replaces_a_reader_only_when_asked_and_nothing_else(stored, span_reader):
+    with pytest.raises(dpl.DplError, match="already holds a reader"):
+        span_reader.save(stored)
+    (stored / "notes.txt").write_text("mine")
+    span_reader.save(stored, overwrite=True)
+    assert load_reader(stored).head.name == "span"
+    assert (stored / "notes.txt").read_text() == "mine"
+
+
+def test_someone_elses_model_is_never_replaced(tiny, span_reader, tmp_path):
+    theirs = shutil.copytree(tiny["encoder"], tmp_path / "theirs")
+    (theirs / "reader.json").write_text("{}")
+    with pytest.raises(dpl.DplError, match="is not a reader"):
+        span_reader.save(theirs, overwrite=True)
+    assert not filecmp.dircmp(theirs, tiny["encoder"]).diff_files
+
+
+def test_code_in_the_folder_is_not_run(stored, tmp_path):
+    (stored / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    classes = {"AutoConfig": "custom.Config", "AutoModelForSequenceClassification": "custom.Model"}
+    edit(stored / "config.json", auto_map=classes)
+    edit(stored / "tokenizer_config.json", auto_map={"AutoTokenizer": [None, "custom.Tokenizer"]})
+    load_reader(stored)
+    edit(stored / "config.json", model_type="custom")
+    with pytest.raises(dpl.DplError, match="cannot fetch or load"):
+        load_reader(stored)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_pickled_weights_are_refused_even_if_the_configuration_names_them(stored):
+    torch.save(load_file(stored / "model.safetensors"), stored / "adapter_model.bin")
+    edit(stored / "config.json", transformers_weights="adapter_model.bin")
+    with pytest.raises(dpl.DplError, match="cannot fetch or load"):
+        load_reader(stored)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in VERSION_1.iterdir()))
+def test_a_damaged_or_missing_file_gets_a_message(stored, name):
+    (stored / name).write_bytes((stored / name).read_bytes()[:40])
+    with pytest.raises(dpl.DplError, match=r"damaged|cannot fetch or load"):
+        load_reader(stored)
+    (stored / name).unlink()
+    with pytest.raises(dpl.DplError, match=f"it has no {name}"):
+        load_reader(stored)
+
+
+def test_a_newer_format_is_refused(stored):
+    edit(stored / "reader.json", format_version=3)
+    with pytest.raises(dpl.DplError, match="needs a newer dpl"):
+        load_reader(stored)
