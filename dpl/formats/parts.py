@@ -127,6 +127,11 @@ def question(record: dict[str, Any], values: dict[str, Any], found: Columns) -> 
         if normal(found["answer"]) in _WORDINGS and not (
             len(answers) > 1 and {*answers} <= {*offered.values()}
         ):
+            if len(answers) > 1:
+                choices.say(
+                    f"A list under {found['answer']!r} was read as one answer and its other wordings. "
+                    "If it gives parts that all need support, name the column `answer`."
+                )
             answers, aliases = answers[:1], answers[1:] + aliases
     evidence = values.get("evidence")
     alternatives = as_list(values.get("gold_alternatives") or [], "gold_alternatives")

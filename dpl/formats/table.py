@@ -41,7 +41,7 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     if answer is not None and values.get("answer_start") is not None:
         answer = {"text": answer, "answer_start": values["answer_start"]}
     if isinstance(answer, dict) or (isinstance(answer, list) and answer and isinstance(answer[0], dict)):
-        question = parts.question(record, values | {"answer": squad.wordings(answer)}, found)
+        question = parts.question(record, values | {"answer": squad.wordings(answer)[:1]}, found)
         question = squad.with_answers(question, answer, "\n\n".join(p.as_given for p in passages))
     else:
         question = parts.question(record, values, found)

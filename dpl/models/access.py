@@ -206,3 +206,5 @@ def _spacy_pipeline(name: str | None, language: str, _revision: str | None) -> "
         return spacy.load(name) if name else spacy.blank(language)
     except OSError:
         raise DplError(f"spaCy has no model {name}. Get it with `python -m spacy download {name}`.") from None
+    except ImportError as error:  # Korean, Japanese, Thai and Vietnamese each need a tokenizer of their own.
+        raise DplError(f"spaCy cannot tokenise {language!r}: {' '.join(str(error).split())}") from None

@@ -50,6 +50,7 @@ def split(text: str) -> tuple[str, ...]:
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+        text = text.replace("İ", "i")  # In lower case it would keep its dot, as a character of its own.
     if _BREAK.search(text):
         text = _BROKEN_WORD.sub(r"\1\2 \1 ", text)
     return tuple(_WORD.findall(text.lower()))

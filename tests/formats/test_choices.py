@@ -32,6 +32,11 @@ def test_a_column_that_is_empty_or_the_same_is_no_choice():
     assert load([ROW | {"response": "a barge", "reference": None}], language="en").choices == ()
 
 
+def test_a_list_of_answers_is_read_as_wordings_aloud():
+    corpus = load([{"question": "What?", "answers": ["snow", "a barge"], "context": TEXT}], language="en")
+    assert asked(corpus).aliases == ("a barge",) and "other wordings" in corpus.choices[0]
+
+
 def test_the_summary_gives_every_choice(write, tmp_path, capsys):
     path = write([ROW | {"ground_truth": "a boat"}])
     assert main(["denoise", str(path), "--preset", "fast", "--out", str(tmp_path / "run")]) == 0

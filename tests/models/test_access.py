@@ -167,6 +167,12 @@ def test_similarity_uses_the_models_prompts(models, tmp_path):
     assert with_prompts == pytest.approx(expected.item(), abs=0.01) != without
 
 
+def test_a_tokenizer_that_is_not_installed_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sudachipy", None)
+    with pytest.raises(DplError, match=r"cannot tokenise 'ja'.*SudachiPy"):
+        Models(Settings(language="ja")).parse(["雨だ。"])
+
+
 def test_one_text_is_not_taken_for_a_list_of_letters(models):
     with pytest.raises(DplError, match="a list of inputs"):
         models.embed("It rained.")

@@ -23,6 +23,10 @@ def test_other_hyphens_only_part_words():
     assert words.split("A cast-iron pan - 3-\n4 kg") == ("a", "cast", "iron", "pan", "3", "4", "kg")
 
 
+def test_a_turkish_capital_matches_its_small_letter():
+    assert words.split("İki") == words.split("iki")
+
+
 def test_korean_particles_hide_no_match():
     text = "학교는 언덕에 있다. 기차가 정오에 떠난다. 어부들은 항구에서 그물을 고친다. 지붕은 짚으로 덮었다."
     asked = {"어부는 무엇을 고치나?": "그물", "기차의 출발은 언제인가?": "정오", "지붕의 재료는?": "짚"}
