@@ -63,6 +63,23 @@ def run(cell, edit=1, module="__main__"):
     return fingerprint(namespace["f"])
 
 
+@pytest.fixture
+def beside(tmp_path, monkeypatch):
+    """Run a cell beside a module `mine` that has the given source."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def beside(source, cell):
+        (tmp_path / "mine.py").write_text(source)
+        importlib.invalidate_caches()
+        try:
+            return run(cell)
+        finally:
+            sys.modules.pop("mine", None)
+
+    return beside
+
+
 def in_new_process(code, hash_seed, folder=None):
     environment = os.environ | {"PYTHONHASHSEED": str(hash_seed), "PYTHONDONTWRITEBYTECODE": "1"}
     command = [sys.executable, "-c", f"from dpl.functions.fingerprint import fingerprint\n{code}"]
@@ -94,17 +111,9 @@ def test_another_process_agrees():
         "import mine\ndef f(x): return getattr(mine, 'LIMIT')",
     ],
 )
-def test_an_edit_to_an_imported_module_is_noticed_where_it_matters(cell, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-
+def test_an_edit_to_an_imported_module_is_noticed_where_it_matters(cell, beside):
     def after(limit, other):
-        (tmp_path / "mine.py").write_text(f"LIMIT = {limit}\nOTHER = {other}\ndef helper(): return LIMIT")
-        importlib.invalidate_caches()
-        try:
-            return run(cell)
-        finally:
-            sys.modules.pop("mine", None)
+        return beside(f"LIMIT = {limit}\nOTHER = {other}\ndef helper(): return LIMIT", cell)
 
     assert None is not after(1, 1) == after(1, 2) != after(2, 1)
 
@@ -123,17 +132,9 @@ def test_an_edit_to_an_imported_module_is_noticed_where_it_matters(cell, tmp_pat
         "import mine\ndef f(x): return eval(x)",
     ],
 )
-def test_an_edit_to_what_is_looked_up_by_name_is_noticed(cell, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-
+def test_an_edit_to_what_is_looked_up_by_name_is_noticed(cell, beside):
     def after(limit):
-        (tmp_path / "mine.py").write_text(f"LIMIT = {limit}\ndef look_up(name): return globals()[name]")
-        importlib.invalidate_caches()
-        try:
-            return run(cell)
-        finally:
-            sys.modules.pop("mine", None)
+        return beside(f"LIMIT = {limit}\ndef look_up(name): return globals()[name]", cell)
 
     assert None is not after(1) == after(1) != after(2)
 
