@@ -12,9 +12,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dpl.data.corpus import Corpus
+from dpl.data.documents import Key
 from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.formats.gold import paths_in
+from dpl.formats import load
+from dpl.formats.columns import check
+from dpl.formats.gold import paths_in, read_gold
+from dpl.formats.inherited_columns import columns_in
 from dpl.runs import storage
 from dpl.runs.data import QuestionName, RunData
 
@@ -46,10 +50,9 @@ class Run(RunData):
 
     def evaluate(self, gold: Any = None) -> dict[str, float]:
         """Evidence F1, precision, recall and exact match; by default, against the corpus's own gold."""
-        from dpl.runs.evaluation import evaluate
+        from dpl.runs.evaluation import evaluate_run
 
-        gold = self.corpus if gold is None else gold
-        return evaluate(self.labels, gold, language=self.settings.language, corpus=self.corpus)
+        return evaluate_run(self, gold)
 
     def function_scores(self, gold: Any = None) -> pd.DataFrame:
         """Each labeling function's precision and recall; by default, against the corpus's own gold."""
@@ -118,7 +121,9 @@ class Run(RunData):
         from dpl.export import export
 
         options = {"columns": self.corpus.columns, **options, "inputs": storage.inputs_of(self, path)}
-        return export(self.corpus, self.labels, path, **options)
+        return export(
+            self.corpus, self.labels, path, given=[Key(*key) for key in self.summary.gold], **options
+        )
 
     def to_dataset(self, *, soft: bool = False, min_confidence: float = 0.0) -> Any:
         """The labels as a Hugging Face `Dataset`."""
@@ -126,13 +131,15 @@ class Run(RunData):
 
         return to_dataset(self.corpus, self.labels, soft=soft, min_confidence=min_confidence)
 
-    def review(self, path: str | PathLike[str], count: int = 50, *, overwrite: bool = False) -> int:
+    def review(
+        self, path: str | PathLike[str], count: int = 50, *, whole: bool = False, overwrite: bool = False
+    ) -> int:
         """Write the questions whose gold would teach most, to be corrected and given back as `gold`."""
         from dpl.export.review import write_review
         from dpl.inspection.review_order import most_instructive
 
         labels, inputs = most_instructive(self, count), storage.inputs_of(self, path)
-        return write_review(self.corpus, labels, path, overwrite=overwrite, inputs=inputs)
+        return write_review(self.corpus, labels, path, whole=whole, overwrite=overwrite, inputs=inputs)
 
     def apply(
         self, corpus: Any, *, extra: Iterable[Any] = (), device: str | None = None, ray: bool | str = False
@@ -140,6 +147,7 @@ class Run(RunData):
         """Label other answered questions with these weights. A loaded run needs your functions again."""
         from dpl.pipeline import apply
 
+        corpus = load_for(self, corpus, require_answers=True)
         return _facade(apply(self, corpus, extra, device, ray))
 
     def extract(
@@ -156,15 +164,15 @@ class Run(RunData):
         Returns what a line of labels.jsonl holds, or a list of those. The first call trains the extractor.
         With `held_out`, this run's own documents get their evidence from extractors that never saw them.
         """
-        from dpl.formats import load
         from dpl.models.device import using
         from dpl.pipeline import extract
 
         if question is not None:
             body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
             asked = {"question": question, "options": list(options)}
-            return self.extract([{**body, "questions": [asked]}], held_out=held_out, device=device)[0]
-        corpus = document if isinstance(document, Corpus) else load(document, language=self.settings.language)
+            single = load([{**body, "questions": [asked]}], language=self.settings.language)
+            return self.extract(single, held_out=held_out, device=device)[0]
+        corpus = load_for(self, document)
         with using(device):
             labels = extract(self, corpus, held_out)
         pairs = zip(labels, corpus.questions(), strict=True)
@@ -216,15 +224,18 @@ def denoise(
         device: Where networks run: "cpu", "cuda" or "cuda:N". By default, a GPU if there is one.
         ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
     """
+    corpus = corpus if isinstance(corpus, Corpus) else load(corpus, require_answers=True)
+    given = None if gold is None else read_gold(gold, corpus)  # A fault in either should not wait for torch.
+
     from dpl import pipeline
     from dpl.functions.presets import line_up
 
-    corpus = pipeline.answerable(corpus, "en")
+    corpus = pipeline.answerable(corpus, corpus.language)
     settings = Settings(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
     lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors)
-    run = _facade(pipeline.denoise(corpus, settings, lineup, gold, device, ray))
+    run = _facade(pipeline.denoise(corpus, settings, lineup, given, device, ray))
     run.gold_files = paths_in(gold)
     return run
 
@@ -232,6 +243,19 @@ def denoise(
 def load_run(folder: str | PathLike[str]) -> Run:
     """Open a run that `dpl denoise` or `run.save` wrote."""
     return _facade(storage.read_run(folder))
+
+
+def load_for(run: RunData, source: Any, columns: Mapping[str, str] | None = None, **options: bool) -> Corpus:
+    """More data for a run: in its language, and from its columns where the data has them."""
+    if isinstance(source, Corpus):
+        if source.language != run.settings.language:
+            raise DplError(
+                f"the corpus was loaded in the language {source.language}, and the run is in "
+                f"{run.settings.language}. Load it with language={run.settings.language!r}."
+            )
+        return source
+    source, inherited = columns_in(source, run.corpus.columns)
+    return load(source, language=run.settings.language, columns=inherited | dict(check(columns)), **options)
 
 
 def _facade(data: RunData) -> Run:

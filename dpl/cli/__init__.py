@@ -9,8 +9,9 @@ import typer
 
 from dpl.cli import cache, conceptnet, demo, inspecting, labelling, results
 from dpl.cli.hardware import with_ray_address
-from dpl.cli.terminal import complain, quiet_libraries, say
+from dpl.cli.terminal import complain, quiet_libraries
 from dpl.errors import DplError
+from dpl.plugins import say
 from dpl.system import distribution
 
 app = typer.Typer(

@@ -8,10 +8,8 @@ from typer import Argument, Option
 
 from dpl.errors import DplError
 from dpl.functions.presets import presets
+from dpl.plugins import assignments
 
-Inputs = Annotated[
-    list[Path], Argument(metavar="INPUT", help="Files, folders or archives of questions and documents.")
-]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `dpl denoise` wrote.")]
 NewRun = Annotated[Path, Option("--out", metavar="RUN", help="The folder to write the run to.")]
 ReplaceRun = Annotated[bool, Option("--overwrite", help="Replace an earlier run in that folder.")]
@@ -20,33 +18,15 @@ FunctionFiles = Annotated[
     list[Path] | None,
     Option("--functions", metavar="FILE.py", help="Your labeling functions and factors. Repeatable."),
 ]
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="FIELD=NAME", help="The column that holds a field. Repeatable."),
-]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Leave out records that cannot be read, and list them.")]
-
-
-def read_columns(given: Iterable[str] | None) -> dict[str, str]:
-    return _assignments(given, "--column takes FIELD=NAME, as in question=my_column")
 
 
 def read_priors(given: Iterable[str] | None) -> dict[str, float]:
     usage = "--prior takes NAME=NUMBER, as in adjacency=0.5"
     priors = {}
-    for name, value in _assignments(given, usage).items():
+    for name, value in assignments(given, usage).items():
         try:
             priors[name] = float(value)
         except ValueError:
             raise DplError(f"{usage}, not {f'{name}={value}'!r}.") from None
     return priors
-
-
-def _assignments(given: Iterable[str] | None, usage: str) -> dict[str, str]:
-    assigned = {}
-    for item in given or ():
-        name, sign, value = item.partition("=")
-        if not sign:
-            raise DplError(f"{usage}, not {item!r}.")
-        assigned[name.strip()] = value
-    return assigned

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from dpl.cli.terminal import say
+from dpl.plugins import say
 from dpl.system import cache
 
 

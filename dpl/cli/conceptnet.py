@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from dpl.cli.terminal import say
 from dpl.errors import DplError
 from dpl.models import conceptnet
+from dpl.plugins import say
 
 
 def set_up(

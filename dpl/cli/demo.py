@@ -9,12 +9,12 @@ from typer import Option, echo, style
 import dpl
 from dpl.cli import summary
 from dpl.cli.arguments import PresetName
-from dpl.cli.terminal import note, say
 from dpl.data.documents import Document, Question
 from dpl.data.settings import Settings
 from dpl.functions.presets import line_up
 from dpl.inspection.wording import one_line
 from dpl.models import Models
+from dpl.plugins import note, say
 from dpl.system.safe_writing import Output, new_file
 
 # A story, a manual, and linked entries. Any flagged question is shown too.

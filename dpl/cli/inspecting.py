@@ -8,8 +8,8 @@ from typer import Argument, Option
 import dpl
 from dpl.cli import summary
 from dpl.cli.arguments import RunFolder
-from dpl.cli.terminal import note, say
 from dpl.functions import files
+from dpl.plugins import note, say
 
 
 def weights(folder: RunFolder) -> None:

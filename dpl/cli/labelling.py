@@ -7,27 +7,16 @@ from typer import Option
 
 import dpl
 from dpl.cli import summary
-from dpl.cli.arguments import (
-    Columns,
-    FunctionFiles,
-    Inputs,
-    NewRun,
-    PresetName,
-    ReplaceRun,
-    RunFolder,
-    SkipBad,
-    read_columns,
-    read_priors,
-)
+from dpl.cli.arguments import FunctionFiles, NewRun, PresetName, ReplaceRun, RunFolder, SkipBad, read_priors
 from dpl.cli.hardware import Device, RayAddress
-from dpl.cli.terminal import note, say
 from dpl.data.settings import Settings
 from dpl.export import earlier
-from dpl.formats.gold import paths_in, read_gold
 from dpl.functions import files
 from dpl.functions.presets import line_up
 from dpl.inspection.wording import counted
 from dpl.models.device import using
+from dpl.plugins import Columns, Inputs, note, read_columns, say
+from dpl.run import load_for
 from dpl.runs import storage
 from dpl.system.safe_writing import check_file, check_folder, new_file
 
@@ -42,7 +31,9 @@ def denoise(
     ] = None,
     gold: Annotated[Path | None, Option(metavar="FILE", help="Gold evidence for a few questions.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same labels.")] = Settings.seed,
-    language: Annotated[str, Option(metavar="CODE", help="A spaCy language code.")] = Settings.language,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="A spaCy language code. English by default.")
+    ] = None,
     column: Columns = None,
     skip_bad: SkipBad = False,
     drop: Annotated[
@@ -81,7 +72,7 @@ def denoise(
         "max_overlap": max_overlap,
         "spacy_model": spacy_model,
     }
-    settings = Settings(language=language, **options)
+    settings = Settings(language=language or Settings.language, **options)
     priors, columns = read_priors(prior), read_columns(column)
     with files.loaded(functions or []) as own:
         extra = [*own, *dict.fromkeys(add or [])]
@@ -89,13 +80,12 @@ def denoise(
         corpus = dpl.load(
             *inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad
         )
-        clamped = read_gold(gold, corpus, columns) if gold else None
         run = dpl.denoise(
             corpus,
             extra=extra,
             drop=drop or [],
             priors=priors,
-            gold=clamped,
+            gold=gold,
             device=device,
             ray=ray or False,
             **options,
@@ -106,7 +96,6 @@ def denoise(
 
         with using(device):
             extractor_of(run)
-    run.gold_files = paths_in(gold)
     run.save(out, overwrite=overwrite)
     say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
 
@@ -125,8 +114,7 @@ def apply(
     """Label other answered questions with a run's weights, frozen."""
     check_folder(out, storage.RUN, overwrite=overwrite, inputs=[folder, *inputs])
     run = dpl.load_run(folder)
-    language, columns = run.settings.language, read_columns(column)
-    corpus = dpl.load(*inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad)
+    corpus = load_for(run, inputs, read_columns(column), require_answers=True, skip_bad=skip_bad)
     with files.loaded(functions or []) as own:
         applied = run.apply(corpus, extra=own, device=device, ray=ray or False)
     applied.save(out, overwrite=overwrite)
@@ -151,9 +139,9 @@ def extract(
     run = dpl.load_run(folder)
     output, protected = earlier.file_output(run.corpus), [*storage.inputs_of(run, out), *inputs]
     check_file(out, output, overwrite=overwrite, inputs=protected)
-    corpus = dpl.load(
-        *inputs, language=run.settings.language, columns=read_columns(column), skip_bad=skip_bad
-    )
+    corpus = load_for(run, inputs, read_columns(column), skip_bad=skip_bad)
+    for choice in corpus.choices:
+        note(choice)
     for problem in corpus.skipped:
         note(f"Skipped {problem}")
     if not storage.stored_extractor(run):

@@ -8,11 +8,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dpl
-from dpl.cli.arguments import Columns, RunFolder, read_columns
-from dpl.cli.terminal import say, table
+from dpl.cli.arguments import RunFolder
 from dpl.export import FORMATS
 from dpl.inspection.wording import counted
+from dpl.plugins import Columns, read_columns, say, table
 from dpl.runs import evaluation
+from dpl.system.safe_writing import recover
 
 _MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
 
@@ -27,25 +28,22 @@ def evaluate(
     column: Columns = None,
 ) -> None:
     """Score labels against gold evidence, from 0 to 100."""
+    labels, columns = labels.expanduser(), read_columns(column)
     folder = labels.parent if labels.name == "labels.jsonl" else labels
-    run = dpl.load_run(folder) if (folder.expanduser() / "run.json").is_file() else None
-    corpus = run.corpus if run else None
-    columns = read_columns(column)
-    truth: Path | dpl.Corpus = gold
-    if corpus is not None and gold.resolve() in [Path(source.path).resolve() for source in corpus.sources]:
-        # The run's own input is read as it was for denoising.
-        columns, language = {**corpus.columns, **columns}, language or corpus.language
-        truth = dpl.load(gold, language=language, columns=columns, skip_bad=bool(corpus.skipped))
-    scores = evaluation.evaluate(labels, truth, language=language, columns=columns, corpus=corpus)
+    recover(folder)
+    if (folder / "run.json").is_file():
+        scores = evaluation.evaluate_run(dpl.load_run(folder), gold, columns=columns, language=language)
+    else:
+        file = labels / "labels.jsonl" if labels.is_dir() else labels
+        scores = evaluation.evaluate_file(file, gold, columns=columns, language=language)
     if as_json:
         say(json.dumps(scores))
         return
     say(*table([[title, f"{scores[measure]:.1f}"] for measure, title in _MEASURES.items()], "<>"))
     missing = f"; {scores['missing']:,} more have gold but no label" if scores["missing"] else ""
     say(f"Averaged over {counted(int(scores['questions']), 'question')}{missing}.")
-    if run and run.summary.gold:
-        given = counted(len(run.summary.gold), "question")
-        say(f"The run was given gold for {given}. Any of those that are scored here flatter it.")
+    if scores["given"]:
+        say(f"Left out {counted(int(scores['given']), 'question')} whose gold the run was given.")
 
 
 def review(
@@ -54,6 +52,7 @@ def review(
         Path | None, Option(metavar="FILE", help="RUN/review.jsonl by default; .csv for a spreadsheet.")
     ] = None,
     count: Annotated[int, Option(metavar="N", help="How many questions to list.")] = 50,
+    whole: Annotated[bool, Option("--whole", help="List every sentence, however long the document.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier review file.")] = False,
 ) -> None:
     """List the questions whose correction would teach most."""
@@ -64,11 +63,11 @@ def review(
             f"{path} already exists, and may hold corrections. Name another file with --out, "
             "or replace it with --overwrite."
         )
-    written = run.review(path, count, overwrite=overwrite)
+    written = run.review(path, count, whole=whole, overwrite=overwrite)
     say(
         f"Wrote {counted(written, 'question')} to {path}.",
-        "Correct their evidence, delete those that you did not check, and denoise again with "
-        f"--gold {shlex.quote(str(path))}",
+        "Correct the evidence where it is wrong, and mark the question as `checked` where it is right.",
+        f"Then denoise again with --gold {shlex.quote(str(path))}",
     )
 
 
@@ -83,6 +82,9 @@ def export(
         float, Option(metavar="X", help="Keep only labels at least this sure, from 0 to 1.")
     ] = 0.0,
     unit: Annotated[str, Option(metavar="NAME", help="sentence or passage.")] = "sentence",
+    ids: Annotated[
+        bool, Option("--ids", help="For pairs, triplets and ranking: add the document's and question's ids.")
+    ] = False,
     source: Annotated[
         list[Path] | None, Option(metavar="INPUT", help="For the format source: the input, if it has moved.")
     ] = None,
@@ -98,6 +100,7 @@ def export(
         soft=soft,
         min_confidence=min_confidence,
         unit=unit,
+        ids=ids,
         source=source or None,
         overwrite=overwrite,
     )

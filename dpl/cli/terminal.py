@@ -5,32 +5,15 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dpl.inspection.wording import one_line, printable
-
-
-def say(*lines: str) -> None:
-    """Results go to standard output."""
-    print(printable("\n".join(lines)), flush=True)
-
-
-def note(message: str) -> None:
-    """News of work in progress goes to standard error, beside the progress bars."""
-    print(one_line(message), file=sys.stderr, flush=True)
+from dpl.plugins import note
+from dpl.plugins import table as table
 
 
 def complain(message: str) -> None:
     note(f"error: {message}")
-
-
-def table(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:
-    """Lines that never wrap or cut a cell. `alignment` has a < or a > for each column."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    specs = [f"{side}{width}" for side, width in zip(alignment, widths, strict=True)]
-    return ["  ".join(map(format, row, specs)).rstrip() for row in cells]
 
 
 class _OwnWarnings(logging.Handler):

@@ -1,12 +1,14 @@
 """Write labels in the forms that other tools read."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from dpl.data.corpus import Corpus
+from dpl.data.documents import Key
 from dpl.data.labels import Label
 from dpl.errors import DplError
 from dpl.export import beir, earlier, eraser, label_studio, tables, training
@@ -25,6 +27,7 @@ FORMATS = (
     "source",
     "pairs",
     "triplets",
+    "ranking",
     "beir",
     "eraser",
     "label-studio",
@@ -36,11 +39,14 @@ _FILES = {
     "parquet": tables.parquet,
     "pairs": training.pairs,
     "triplets": training.triplets,
+    "ranking": training.ranking,
     "label-studio": label_studio.write,
 }
 _FOLDERS = {"dataset": tables.dataset, "beir": beir.write, "eraser": eraser.write}
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet"}
-_BY_PASSAGE = ("pairs", "triplets", "beir")
+_FOR_TRAINING = ("pairs", "triplets", "ranking")
+_BY_PASSAGE = (*_FOR_TRAINING, "beir")
+_WITH_UNLABELLED = ("jsonl", "csv", "label-studio")
 
 
 def export(
@@ -52,21 +58,28 @@ def export(
     soft: bool = False,
     min_confidence: float = 0.0,
     unit: str = "sentence",
+    ids: bool = False,
     source: Any = None,
     columns: Mapping[str, str] | None = None,
     overwrite: bool = False,
     inputs: Iterable[AnyPath] = (),
+    given: Iterable[Key] = (),
 ) -> int:
     """Write the labels whose confidence is at least `min_confidence`, and return how many were written.
 
     The format "source" reads the input again, from `source` if it has moved, with the `columns` that it was
-    loaded with. `inputs` are what must not be replaced, besides the corpus's own files.
+    loaded with.
+    `inputs` are what must not be replaced, besides the corpus's own files, and
+    `given` names the questions whose labels are gold.
     """
     format = format or _BY_SUFFIX.get(Path(path).suffix.lower())
     if format not in FORMATS:
         problem = f"Unknown format {format!r}" if format else f"Cannot tell the format from the name {path}"
         raise DplError(f"{problem}. Give --format as one of: {', '.join(FORMATS)}.")
-    selection = select(corpus, labels, soft, min_confidence, unit)
+    if (suffix := Path(path).suffix.lower()) in (".xlsx", ".xls", ".arrow"):
+        raise DplError(f"dpl does not write {suffix} files. Name a .csv, .jsonl or .parquet file.")
+    selection = select(corpus, labels, soft, min_confidence, unit, unlabelled=format in _WITH_UNLABELLED)
+    selection = replace(selection, ids=ids, given=set(given))
     if unit == "passage" and format not in _BY_PASSAGE:
         raise DplError(f"Only {', '.join(_BY_PASSAGE)} can be written by passage; {format} is by sentence.")
     inputs = [*inputs, *(entry.path for entry in corpus.sources), *paths_in(source)]

@@ -1,35 +1,48 @@
 """BEIR's folder: a corpus, queries, and judgements of which texts are relevant to which query."""
 
 import csv
+import logging
 from pathlib import Path
 
 from dpl.errors import DplError
 from dpl.export.selection import Selection, Unit
 from dpl.export.text_files import write_jsonl
 
+_log = logging.getLogger(__name__)
+
 # Relevance must be an integer, so a soft label is the probability in tenths.
 _GRADES = 10
+# BEIR counts any grade above 0 as relevant, so a text that is not evidence needs at least this probability.
+_LIKELY = 0.5
 
 
 def write(selection: Selection, path: Path) -> int:
     entries, ids = _index(selection)
     query_ids = selection.query_ids()
+    # BEIR's evaluator drops a hit that has the query's own id.
+    while not entries.keys().isdisjoint(query_ids.values()):
+        query_ids = {key: f"q-{id}" for key, id in query_ids.items()}
     queries, judgements = [], []
     for item in selection.items:
         grades: dict[str, int] = {}
         for unit, id in ids[item.document.id] if item.label.evidence else ():
-            grade = round(_GRADES * item.probability(unit)) if selection.soft else 0
-            if grade := max(grade, int(item.is_evidence(unit)), grades.get(id, 0)):
-                grades[id] = grade
+            probability = item.probability(unit) if selection.soft else 0
+            if item.is_evidence(unit) or probability >= _LIKELY:
+                grades[id] = max(round(_GRADES * probability), 1, grades.get(id, 0))
         if grades:
             query_id, metadata = (
                 query_ids[item.label.key],
                 {"answer": item.answer, **item.label.key._asdict()},
             )
-            queries.append({"_id": query_id, "text": item.question.text, "metadata": metadata})
+            queries.append({"_id": query_id, "text": item.query, "metadata": metadata})
             judgements += [(query_id, id, grade) for id, grade in grades.items()]
     if not queries:
         raise DplError("Nothing to write: no label has evidence.")
+    if 2 * len({query["text"] for query in queries}) <= len(queries):
+        _log.warning(
+            "Most questions are asked of several documents, which BEIR pools, so no retriever can tell which "
+            "is meant. The format `ranking` keeps each question with its own document."
+        )
     corpus = ({"_id": id, "title": title, "text": text} for id, (title, text) in entries.items())
     write_jsonl(corpus, path / "corpus.jsonl")
     write_jsonl(queries, path / "queries.jsonl")

@@ -47,8 +47,9 @@ def _is_exported_file(corpus: Corpus, path: Path) -> bool:
         return set(line.strip().split(",")) >= _LABEL_FIELDS or bool(_TASKS.match(line))
     record = json.loads(line)
     # Anyone's training data may have these columns, but not with these questions.
-    if "anchor" in record:
-        return any(question.text == record["anchor"] for _, question in corpus.questions())
+    if next(iter(record)) in ("anchor", "query") and record.keys() & {"positive", "score"}:
+        query = next(iter(record.values()))
+        return any(query == (q.text or " ".join(q.answers or ())) for _, q in corpus.questions())
     return bool(record.keys() >= _LABEL_FIELDS)
 
 

@@ -1,7 +1,7 @@
 """The labels to export, each with its question and document, and the texts that they score."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +10,11 @@ from dpl.data.documents import Document, Key, Question
 from dpl.data.labels import Label
 from dpl.data.questions import Questions
 from dpl.errors import DplError
+
+
+def is_labelled(label: Label) -> bool:
+    """Nothing was looked for where the answer is empty, which is not the same as finding nothing."""
+    return label.flag != "no_answer" or bool(label.evidence)
 
 
 class Unit(NamedTuple):
@@ -32,6 +37,15 @@ class Item(NamedTuple):
     def answer(self) -> str:
         return " | ".join(self.question.answers or ())
 
+    @property
+    def query(self) -> str:
+        """What a retriever is asked: the question, or the claim where there is none."""
+        return self.question.text or " ".join(self.question.answers or ())
+
+    @property
+    def is_labelled(self) -> bool:
+        return is_labelled(self.label)
+
     def is_evidence(self, unit: Unit) -> bool:
         return any(index in unit.sentences for index in self.label.evidence)
 
@@ -46,11 +60,11 @@ class Items:
 
     questions: Questions
     labels: Sequence[Label]
-    min_confidence: float
+    is_kept: Callable[[Label], bool]
     count: int
 
     def __iter__(self) -> Iterator[Item]:
-        kept = (label for label in self.labels if label.confidence >= self.min_confidence)
+        kept = filter(self.is_kept, self.labels)
         return (Item(*self.questions[label.key], label) for label in kept)
 
     def __len__(self) -> int:
@@ -65,6 +79,8 @@ class Selection:
     items: Items
     soft: bool = False
     unit: str = "sentence"
+    ids: bool = False
+    given: Collection[Key] = ()  # The questions whose labels are gold.
 
     def units(self, document: Document) -> list[Unit]:
         """The document's sentences or passages, less the blank ones."""
@@ -92,7 +108,13 @@ def select(
     soft: bool = False,
     min_confidence: float = 0.0,
     unit: str = "sentence",
+    unlabelled: bool = False,
 ) -> Selection:
+    """Questions with an empty answer are kept only with `unlabelled`, for a format that can say so."""
+
+    def is_kept(label: Label) -> bool:
+        return label.confidence >= min_confidence and (unlabelled or is_labelled(label))
+
     if unit not in ("sentence", "passage"):
         raise DplError(f"Unknown unit {unit!r}. Use sentence or passage.")
     if not 0 <= min_confidence <= 1:
@@ -101,8 +123,8 @@ def select(
     for label in labels:
         if label.key not in questions or len(label.probabilities) != len(questions[label.key][0].sentences):
             raise DplError(f"The label for {tuple(label.key)} was made for another corpus.")
-        count += label.confidence >= min_confidence
+        count += is_kept(label)
     if not count:
         best = f" The highest is {max(label.confidence for label in labels):.2f}." if labels else ""
         raise DplError(f"Nothing to write: no label has a confidence of {min_confidence} or more.{best}")
-    return Selection(corpus, Items(questions, labels, min_confidence, count), soft, unit)
+    return Selection(corpus, Items(questions, labels, is_kept, count), soft, unit)

@@ -7,17 +7,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dpl.data.documents import Document
 from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import as_cell, write_json, write_jsonl
+from dpl.formats.belonging import difference
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
 from dpl.formats.drafts import Draft, QuestionDraft
+from dpl.formats.fields import normal
+from dpl.formats.json_values import wrapper
 from dpl.formats.parsing import File, wrapped
 
 _ADDED = ("evidence_text", "evidence_probabilities")
+_GOLD = ("gold_alternatives", "gold_unseen")
 
 
 def filled_source(
@@ -49,14 +52,17 @@ def _filled(selection: Selection, source: Any, columns: Columns) -> list[File]:
     """The input's files in memory, with the labels in their records. Skipped records are left out."""
     skip_bad = bool(selection.corpus.skipped)
     collector = Collector(selection.corpus.language, columns, require_answers=skip_bad, skip_bad=skip_bad)
-    unplaced, inputs = {item.label.key: item for item in selection.items}, []
+    items, inputs = {item.label.key: item for item in selection.items}, []
+    unplaced = dict.fromkeys(items)
     for file in collector.open(source):
         records = []
         for place, record, questions in collector.adding(file):
             records.append((place, record))
             for key, draft, question in questions:
-                is_same = key in unplaced and _is_same(draft, unplaced[key].document)
-                _fill(question, draft, unplaced.pop(key) if is_same else None, selection.soft)
+                is_same = key in items and _is_same(draft, question, items[key])
+                _fill(question, draft, items[key] if is_same else None, selection.soft)
+                if is_same:
+                    unplaced.pop(key, None)  # A question may have a record for each option.
         if records and file.kind == "parquet":
             file.root = file.root.read().take([int(place.rpartition(" ")[2]) - 1 for place, _ in records])
         if records:
@@ -64,14 +70,23 @@ def _filled(selection: Selection, source: Any, columns: Columns) -> list[File]:
     if unplaced:
         raise DplError(
             f"{inputs[0].source or inputs[0].name if inputs else source} is not the data that was labelled: "
-            f"question {next(iter(unplaced)).question_id!r} or its document is missing or changed. "
+            f"question {next(iter(unplaced)).question_id!r} is missing, or its wording, its answer or its "
+            "document's sentences differ. "
             "Give that data with --source."
         )
     return inputs
 
 
-def _is_same(draft: Draft, document: Document) -> bool:
-    return draft.text == document.text and all(
+def _is_same(draft: Draft, question: QuestionDraft, item: Item) -> bool:
+    document = item.document
+    answers = list(question.answers or ())
+    if question.is_one_option and set(answers) <= set(item.question.answers or ()):
+        answers = list(item.question.answers or ())
+    if (item.question.answers and not answers) or difference(item.question, question.text, answers):
+        return False
+    # A stored run may hold a page's HTML, where reading it again gives the visible text.
+    as_given = "\n\n".join(passage.as_given for passage in draft.passages)
+    return document.text in (draft.text, as_given) and all(
         passage.sentences in (None, [document.sentences[index].text for index in paragraph.sentences])
         for passage, paragraph in zip(draft.passages, document.paragraphs, strict=False)
     )
@@ -90,12 +105,14 @@ def _fill(question: QuestionDraft, draft: Draft, item: Item | None, soft: bool) 
         if soft:
             values["evidence_probabilities"] = list(item.label.probabilities)
     record = question.record
+    for name in [name for name in record if normal(name) in _GOLD]:
+        del record[name]
     for name in (question.evidence_field, *_ADDED):
         if question.position is not None and (name in values or name in record):
             record.setdefault(name, [None] * len(record["questions"]))[question.position] = values.get(name)
         elif name in values:
             record[name] = values[name]
-        elif name == question.evidence_field or not item:
+        else:
             record.pop(name, None)
 
 
@@ -119,7 +136,7 @@ def _write_folder(inputs: Sequence[File], folder: Path) -> None:
 def _write_file(file: File, path: Path) -> None:
     rows = [record for _, record in file.records]
     if wrapped(file.root) is not None:
-        write_json(file.root | {"data": rows}, path)
+        write_json(file.root | {wrapper(file.root): rows}, path)
     elif file.kind == "json":
         write_json(rows if file.root is None else file.root, path)
     elif file.kind == "jsonl":

@@ -10,6 +10,7 @@ from typing import Any
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import write_jsonl, write_spreadsheet
+from dpl.formats.belonging import sentences_checksum
 
 _ROWS_AT_ONCE = 2000
 
@@ -29,8 +30,13 @@ def csv(selection: Selection, path: Path) -> int:
         ids = row.pop("paragraph_ids", None)
         if has_ids:
             row["paragraph_ids"] = ids
+        if not item.is_labelled:
+            row["evidence"] = row["spans"] = None
+        row["sentences_checksum"] = sentences_checksum(item.document)
         if selection.soft:
-            row["probabilities"] = [round(probability, 4) for probability in item.label.probabilities]
+            row["probabilities"] = (
+                [round(p, 4) for p in item.label.probabilities] if item.is_labelled else None
+            )
         return row
 
     write_spreadsheet(map(as_row, selection.items), path)

@@ -1,7 +1,6 @@
-"""Read gold evidence for a corpus that is already loaded."""
+"""Read gold evidence for a corpus that is already loaded, and check that it belongs to that corpus."""
 
-import hashlib
-import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
@@ -10,37 +9,37 @@ from pathlib import Path
 from typing import Any
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Document, Key, Question
+from dpl.data.documents import Document, Key, Marked, Question
 from dpl.data.saving import plain
 from dpl.errors import DplError
-from dpl.formats import files, label_studio
+from dpl.formats import choices, label_records, label_studio, review_sheet
 from dpl.formats.assembly import locate
+from dpl.formats.belonging import check_question, difference, other_sentences, sentences_of
 from dpl.formats.collector import Collector
-from dpl.formats.columns import Columns, check, find
-from dpl.formats.fields import as_id, as_list, at, index_cell, list_cell, need, normal, show, squeezed
+from dpl.formats.columns import Columns, check
+from dpl.formats.fields import as_id, as_list, at, need, show, squeezed
+from dpl.formats.inherited_columns import columns_in
+from dpl.formats.label_records import LabelRecord
 from dpl.formats.parsing import File
 
-_YES = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}
-_NO = {"", "0", "0.0", "n", "no", "false", "-"}
+_log = logging.getLogger(__name__)
 
 
-def read_gold(source: Any, corpus: Corpus, columns: Columns | None = None) -> dict[Key, tuple[int, ...]]:
-    """Gold for some of the corpus's questions.
+def read_gold(source: Any, corpus: Corpus, columns: Columns | None = None) -> dict[Key, Marked]:
+    """Gold for some of the corpus's questions, and for no others.
 
     `source` is anything that `load` takes, lines of `document_id`, `question_id` and `evidence`, a review
-    file, a Label Studio export, or a mapping from a key or a unique question id to sentence indices.
+    sheet, a Label Studio export, or a mapping from a key or a unique question id to sentence indices.
     """
-    reader = _Reader(corpus)
-    if isinstance(source, Corpus):
-        reader.add_corpus(source, {})
-    elif _is_mapping_of_indices(source):
-        for name, evidence in source.items():
-            with at(f"Gold for {name!r}"):
-                key = reader.key(*(name if isinstance(name, tuple) else (None, name)))
-                reader.add(key, as_list(plain(evidence), "evidence"))
-    else:
-        reader.add_files(files.read(source, columns := check(columns)), columns)
-    return reader.gold
+    return _Reader(corpus, is_partial=False).read(source, columns).gold
+
+
+def read_wider_gold(
+    source: Any, corpus: Corpus, columns: Columns | None = None, language: str | None = None
+) -> tuple[dict[Key, Marked], list[Key]]:
+    """Like `read_gold`, but questions that the corpus lacks are allowed, and returned apart."""
+    reader = _Reader(corpus, is_partial=True, language=language).read(source, columns)
+    return reader.gold, reader.absent
 
 
 def paths_in(source: Any) -> tuple[str, ...]:
@@ -53,45 +52,29 @@ def paths_in(source: Any) -> tuple[str, ...]:
     )
 
 
-def _is_mapping_of_indices(source: Any) -> bool:
-    return isinstance(source, Mapping) and not {"questions", "data", "evidence", "question"} & source.keys()
+def warn_of_choices(made: Iterable[str]) -> None:
+    for choice in made:
+        _log.warning(f"In the gold: {choice}")
 
 
-def is_review(record: Any) -> bool:
-    return isinstance(record, dict) and {"key", "sentence_index"} <= set(map(normal, record))
-
-
-def is_label(record: Any) -> bool:
-    """Whether a record names a question and its evidence, without holding the document."""
-    if not isinstance(record, dict) or "questions" in record:
-        return False
-    found = find(record, {})
-    if "sentences" in found and "question" in found and not {"spans", "probabilities"} & record.keys():
-        return False
-    return "text" not in found and "question_id" in found and "evidence" in found
-
-
-def fingerprint(document: Document, question: Question) -> str:
-    """Names a question and its sentences in a way that no spreadsheet takes for a number or a date."""
-    content = json.dumps([document.id, question.id, _sentences(document)])
-    return "k" + hashlib.sha256(content.encode()).hexdigest()[:12]
-
-
-def _sentences(document: Document) -> list[str]:
-    return [squeezed(sentence.text) for sentence in document.sentences]
-
-
-def _differ(key: Key) -> DplError:
-    return DplError(
-        f"the sentences of document {key.document_id!r} differ from the corpus's, so its evidence would "
-        "point at other text. Use the same text, sentences and language for both."
-    )
+def warn_of_unchecked(name: str, unchecked: int, others: int) -> None:
+    remedy = "Where the suggested evidence is right, mark the question as `checked`."
+    if unchecked and others:
+        _log.warning(
+            f"{name}: {unchecked} of {unchecked + others} questions were neither changed nor marked as "
+            f"checked, so they are not gold. {remedy}"
+        )
+    elif unchecked:
+        _log.warning(f"{name}: no question was changed or marked as checked, so it holds no gold. {remedy}")
 
 
 class _Reader:
-    def __init__(self, corpus: Corpus) -> None:
-        self.gold: dict[Key, tuple[int, ...]] = {}
-        self.corpus, self.language = corpus, corpus.language
+    def __init__(self, corpus: Corpus, is_partial: bool, language: str | None = None) -> None:
+        self.gold: dict[Key, Marked] = {}
+        self.absent: list[Key] = []
+        self._corpus, self._is_partial, self._language = corpus, is_partial, language or corpus.language
+        self._unchecked = 0
+        self._pointers: dict[Key, list[Any] | None] = {}  # Gold that was given as quotes or spans.
         # A large corpus stays on disk: only the way to each question is kept.
         self._positions: dict[str, int] = {}
         self._document_at = lru_cache(64)(lambda position: corpus.documents[position])
@@ -101,141 +84,208 @@ class _Reader:
             for question in document.questions:
                 self._by_id[question.id].append(document.id)
 
-    def document(self, key: Key) -> Document:
-        return self._document_at(self._positions[key.document_id])
+    def read(self, source: Any, columns: Columns | None) -> "_Reader":
+        if isinstance(source, Corpus):
+            self._add_corpus(source, {})
+        elif (
+            isinstance(source, Mapping) and not {"questions", "data", "evidence", "question"} & source.keys()
+        ):
+            for name, evidence in source.items():
+                with at(f"Gold for {name!r}"):
+                    self._add_entry(name, evidence)
+        else:
+            with choices.recording() as made:
+                self._add_files(source, check(columns))
+            warn_of_choices(choice for choice in made if choice not in self._corpus.choices)
+        return self
+
+    # Finding the question.
+
+    def _asked(self, key: Key) -> tuple[Document, Question]:
+        document = self._document_at(self._positions[key.document_id])
+        return document, next(question for question in document.questions if question.id == key.question_id)
+
+    def _key(self, document_id: Any, question_id: Any) -> Key | None:
+        document_id, question_id = as_id(document_id), as_id(question_id) or ""
+        owners = [owner for owner in self._by_id.get(question_id, ()) if document_id in (None, owner)]
+        if len(owners) > 1:
+            raise DplError(
+                f"{len(owners)} documents have a question {question_id!r}. Give the document's id too."
+            )
+        if not owners:
+            of = f" of document {document_id!r}" if document_id else ""
+            self._lacks(Key(document_id or "", question_id), f"question {question_id!r}{of}")
+        return Key(owners[0], question_id) if owners else None
+
+    def _lacks(self, key: Key, description: str) -> None:
+        if not self._is_partial:
+            raise DplError(f"{description} is not in the corpus.")
+        self.absent.append(key)
 
     @cached_property
     def _by_text(self) -> dict[int, list[int]]:
         """The documents' positions, by a hash of their text."""
         positions = defaultdict(list)
-        for position, document in enumerate(self.corpus.documents):
+        for position, document in enumerate(self._corpus.documents):
             positions[hash(squeezed(document.text))].append(position)
         return positions
 
-    def key(self, document_id: Any, question_id: Any) -> Key:
-        document_id, question_id = as_id(document_id), as_id(question_id)
-        owners = self._by_id.get(question_id or "", ())
-        keys = [Key(owner, question_id or "") for owner in owners if document_id in (None, owner)]
-        if len(keys) > 1:
-            raise DplError(
-                f"{len(keys)} documents have a question {question_id!r}. Give the document's id too."
-            )
-        if not keys:
-            of = f" of document {document_id!r}" if document_id else ""
-            raise DplError(f"question {question_id!r}{of} is not in the corpus.")
-        return keys[0]
+    def _namesake(self, document: Document, question: Question) -> tuple[Document, Question] | None:
+        is_known = document.id in self._by_id.get(question.id, ())
+        return self._asked(Key(document.id, question.id)) if is_known else None
 
-    def add(self, key: Key, evidence: list[Any]) -> None:
-        indices = locate(evidence, self.document(key))
-        if self.gold.setdefault(key, indices) != indices:
+    def _twin(self, document: Document, question: Question) -> Key | None:
+        """The same question on the same text, under another id. Failing that, says what differs."""
+        same_text = map(self._document_at, self._by_text.get(hash(squeezed(document.text)), ()))
+        asked = [(d, q) for d in same_text for q in d.questions if not difference(q, question.text, None)]
+        twins = [Key(d.id, q.id) for d, q in asked if not difference(q, None, _answers(question))]
+        twins.sort(key=lambda key: key != (document.id, question.id))
+        # A passage may be asked the same question twice.
+        if key := next((key for key in twins if key not in self.gold), None) or next(iter(twins), None):
+            if key not in self.gold or not self._is_partial:
+                return key
+        elif namesake := self._namesake(document, question) or (
+            asked[0] if asked and not self._is_partial else None
+        ):
+            check_question(namesake[1], question.text, _answers(question))
+            raise other_sentences(Key(document.id, question.id))
+        self._lacks(Key(document.id, question.id), f"the question {show(question.text)} on this document")
+        return None
+
+    # Adding its gold.
+
+    def _add(self, key: Key, evidence: Marked) -> None:
+        earlier = self.gold.setdefault(key, evidence)
+        if earlier != evidence:
             raise DplError(f"question {key.question_id!r} is given twice, with different evidence.")
+        alternatives = dict.fromkeys([*earlier.alternatives, *evidence.alternatives])
+        self.gold[key] = Marked(evidence, unseen=earlier.unseen & evidence.unseen, alternatives=alternatives)
 
-    def add_files(self, sources: Iterable[File], columns: Columns) -> None:
-        inputs, names = Collector(self.language, columns), []
-        for file in sources:
+    def _add_entry(self, name: Any, evidence: Any) -> None:
+        if isinstance(name, tuple) and len(name) != len(Key._fields):
+            raise DplError("name a question by its id, or by a pair of the document's id and its own.")
+        if evidence is not None and (key := self._key(*(name if isinstance(name, tuple) else (None, name)))):
+            self._add(
+                key, _marked(locate(as_list(plain(evidence), "evidence"), self._asked(key)[0]), evidence)
+            )
+
+    def _add_corpus(self, other: Corpus, places: Mapping[Key, str]) -> None:
+        renamed = []
+        for document, question in other.questions():
+            if (key := Key(document.id, question.id)) not in other.gold:
+                continue
+            own = self._namesake(document, question)
+            if (
+                own
+                and not difference(own[1], question.text, _answers(question))
+                and (own[0].sentences == document.sentences or sentences_of(own[0]) == sentences_of(document))
+            ):
+                with at(places.get(key, f"Gold for {question.id!r}")):
+                    self._add(key, _marked(other.gold[key], other.gold[key]))
+            else:
+                renamed.append((key, document, question))
+        for key, document, question in renamed:
+            with at(places.get(key, f"Gold for {question.id!r}")):
+                if twin := self._twin(document, question):
+                    self._add(twin, self._recut(twin, document, other.gold[key], self._pointers.get(key)))
+
+    def _recut(
+        self, key: Key, document: Document, gold: tuple[int, ...], pointers: list[Any] | None
+    ) -> Marked:
+        """Gold in the sentences of the corpus, which a run keeps however its text would now be cut."""
+        own, marked = self._asked(key)[0], _marked(gold, gold)
+        ours, theirs = sentences_of(own), sentences_of(document)
+        if ours == theirs:
+            return marked
+        if not marked.unseen:
+            if pointers and not marked.alternatives and own.text == document.text:
+                return Marked(locate(pointers, own))
+            if (
+                ours[: (end := max(gold, default=-1) + 1)] == theirs[:end]
+            ):  # The numbers mean the same in both.
+                return marked
+        raise other_sentences(key)
+
+    def _add_files(self, source: Any, columns: Columns) -> None:
+        # The corpus's own input is read as it was the first time.
+        is_own = bool(paths := paths_in(source)) and _resolved(paths) <= _resolved(paths_in(self._corpus))
+        skip_bad = is_own and bool(self._corpus.skipped)
+        source, inherited = columns_in(source, self._corpus.columns)
+        inputs, names = Collector(self._language, {**inherited, **columns}, skip_bad=skip_bad), []
+        for file in inputs.open(source):
             names.append(str(file.source or file.name))
             first = file.first()
-            if is_review(first):
-                self.add_review(file)
-            elif label_studio.matches(first) or is_label(first):
-                for place, record in file.records:
-                    with at(place):
-                        (self.add_task if label_studio.matches(record) else self.add_label)(record)
+            if review_sheet.matches(first):
+                self._add_sheet(file)
+            elif label_studio.matches(first):
+                self._add_tasks(file)
+            elif label_records.matches(first):
+                self._add_labels(file)
             else:
-                inputs.add(file)
+                for _, _, added in inputs.adding(file):
+                    self._pointers.update(
+                        (key, q.evidence) for key, _, q in added if _points_at_text(q.evidence)
+                    )
         if inputs.places:
-            self.add_corpus(inputs.corpus(), inputs.places)
-        if not self.gold:
-            raise DplError(f"{', '.join(dict.fromkeys(names))}: no question has gold evidence.")
+            self._add_corpus(inputs.corpus(), inputs.places)
+        name = ", ".join(dict.fromkeys(names))
+        warn_of_unchecked(name, self._unchecked, len(self.gold))
+        if not (self.gold or self.absent or self._unchecked):
+            raise DplError(f"{name}: no question has gold evidence.")
 
-    def add_corpus(self, other: Corpus, places: Mapping[Key, str]) -> None:
-        for document, question in other.questions():
-            if (key := Key(document.id, question.id)) in other.gold:
-                with at(places.get(key, f"Gold for {question.id!r}")):
-                    self.add(self.counterpart(document, question), list(other.gold[key]))
-
-    def counterpart(self, document: Document, question: Question) -> Key:
-        """The corpus's question with the same key and wording, or else the same text and wording."""
-        key, wording = Key(document.id, question.id), squeezed(question.text)
-        asked = self.document(key).questions if document.id in self._positions else ()
-        namesake = next((q for q in asked if q.id == question.id), None)
-        if namesake is None or squeezed(namesake.text) != wording:
-            positions = self._by_text.get(hash(squeezed(document.text)), ())
-            twins = {
-                Key(d.id, q.id): q
-                for d in map(self._document_at, positions)
-                for q in d.questions
-                if squeezed(q.text) == wording
-            }
-            if not twins and namesake is None:
-                raise DplError(f"the question {show(question.text)} on this document is not in the corpus.")
-            # A passage may be asked the same question twice, with different answers.
-            key = min(
-                twins, key=lambda k: (twins[k].answers != question.answers, k in self.gold), default=key
-            )
-        if _sentences(self.document(key)) != _sentences(document):
-            raise _differ(key)
-        return key
-
-    def add_label(self, record: Any) -> None:
-        if not isinstance(record, dict):
-            need(record, "question_id")
-        values = {field: record[name] for field, name in find(record, {}).items()}
-        key = self.key(values.get("document_id"), need(values, "question_id"))
-        sentences = _sentences(self.document(key))
-        # Whoever edits `evidence` leaves the other fields behind, so they need only fit the document.
-        quoted, shown = list_cell(record.get("sentences")), record.get("candidates")
-        probabilities = list_cell(record.get("probabilities"))
-        if (
-            (isinstance(probabilities, list) and len(probabilities) != len(sentences))
-            or (isinstance(quoted, list) and not set(map(squeezed, quoted)) <= set(sentences))
-            or (isinstance(shown, dict) and not _fits(shown, sentences))
-        ):
-            raise _differ(key)
-        if "evidence" not in values:
-            need(values, "evidence")
-        if (evidence := index_cell(values["evidence"])) is not None:
-            self.add(key, evidence if isinstance(evidence, list) else [evidence])
-
-    def add_task(self, task: dict[str, Any]) -> None:
-        data = task.get("data", task)
-        key = self.key(need(data, "document_id"), need(data, "question_id"))
-        document = self.document(key)
-        if data.get("text") != document.text:
-            raise _differ(key)
-        if (evidence := label_studio.evidence(task, document)) is not None:
-            self.add(key, evidence)
-
-    def add_review(self, file: File) -> None:
-        keys = {fingerprint(d, q): Key(d.id, q.id) for d in self.corpus.documents for q in d.questions}
-        marked: dict[Key, set[int]] = {}
+    def _add_labels(self, file: File) -> None:
         for place, record in file.records:
             with at(place):
-                if not is_review(record):
-                    raise DplError(f"expected a row with `key` and `sentence_index`, not {show(record)}.")
-                row = {
-                    normal(name): "" if cell is None else str(cell).strip() for name, cell in record.items()
-                }
-                if not row["key"]:
-                    raise DplError("the row has no `key`. Delete it, or restore that cell.")
-                if (key := keys.get(row["key"].lower())) is None:
-                    raise DplError(
-                        f"the key {show(row['key'])} fits no question in the corpus. "
-                        "The file was written for other questions or other sentences."
-                    )
-                if (mark := need(row, "evidence").casefold()) not in _YES | _NO:
-                    raise DplError(
-                        f"the mark {show(mark)} is unclear. Put x for evidence, or leave it empty."
-                    )
-                indices = marked.setdefault(key, set())
-                if mark in _YES:
-                    index = as_list(index_cell(row["sentence_index"]), "sentence_index")
-                    indices.update(locate(index, self.document(key)))
-        for key, indices in marked.items():
-            with at(file.name):
-                self.add(key, list(indices))
+                label = LabelRecord.read(record)
+                if key := self._key(label.document_id, label.question_id):
+                    evidence = label.resolve(*self._asked(key))
+                    if label.is_unchecked:
+                        self._unchecked += 1
+                    elif evidence is not None:
+                        self._add(key, evidence)
+
+    def _add_sheet(self, file: File) -> None:
+        for key, evidence in review_sheet.read(file.records, self._corpus):
+            if evidence is None:
+                self._unchecked += 1
+            else:
+                with at(file.name):
+                    self._add(key, evidence)
+
+    def _add_tasks(self, file: File) -> None:
+        best: dict[Key, tuple[str, label_studio.Annotation]] = {}
+        for place, task in file.records:
+            with at(place):
+                if not label_studio.matches(task):
+                    raise DplError(f"expected a Label Studio task, not {show(task)}.")
+                data = task.get("data", task)
+                annotations = label_studio.annotations(task)
+                if annotations and (key := self._key(need(data, "document_id"), need(data, "question_id"))):
+                    document, question = self._asked(key)
+                    check_question(question, data.get("question"), data.get("answer"))
+                    if data.get("text") != document.text:
+                        raise other_sentences(key)
+                    for annotation in annotations:
+                        if key not in best or annotation.precedence >= best[key][1].precedence:
+                            best[key] = place, annotation
+        for key, (place, annotation) in best.items():
+            with at(place):
+                self._add(key, Marked(sorted(set(label_studio.evidence(annotation, self._asked(key)[0])))))
 
 
-def _fits(shown: dict[str, Any], sentences: list[str]) -> bool:
-    numbered = {str(index): sentence for index, sentence in enumerate(sentences)}
-    return all(numbered.get(index) == squeezed(text) for index, text in shown.items())
+def _points_at_text(evidence: list[Any] | None) -> bool:
+    return bool(evidence) and not any(isinstance(item, int | float) for item in evidence or ())
+
+
+def _answers(question: Question) -> list[str]:
+    return list(question.answers or ())
+
+
+def _marked(indices: Iterable[int], given: Any) -> Marked:
+    return Marked(
+        indices, unseen=getattr(given, "unseen", ()), alternatives=getattr(given, "alternatives", ())
+    )
+
+
+def _resolved(paths: Iterable[str]) -> set[Path]:
+    return {Path(path).resolve() for path in paths}

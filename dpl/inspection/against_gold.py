@@ -6,34 +6,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dpl.data.documents import Gold, Key
+from dpl.data.documents import Key
 from dpl.errors import DplError
-from dpl.formats.gold import read_gold
 from dpl.inspection import signals
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import answer_of, counted, one_line
 from dpl.runs.data import RunData
-from dpl.runs.evaluation import set_scores
+from dpl.runs.evaluation import gold_for, nearest_set, scorable, set_scores
 
 
 def function_scores(run: RunData, gold: Any) -> pd.DataFrame:
-    questions = [
-        (run.raw_votes[key], signals.evidence_mask(evidence, len(run.raw_votes[key])))
-        for key, evidence in _gold(run, gold).items()
-        if key in run.raw_votes
-    ]
+    questions = []
+    for key, evidence in gold_for(run, gold)[0].items():
+        if key in run.raw_votes:
+            raw = run.raw_votes[key]
+            seen = ~signals.evidence_mask(list(getattr(evidence, "unseen", ())), len(raw))
+            questions.append((raw, signals.evidence_mask(evidence, len(raw)), seen))
     if not questions:
         raise DplError("the gold is only for questions with no answer, on which no function voted.")
     scored = signals.score_columns(run)
-    votes = np.concatenate([signals.as_votes(raw, scored).astype(np.int8) for raw, _ in questions])
-    truth = np.concatenate([evidence for _, evidence in questions])
+    votes = np.concatenate(
+        [signals.as_votes(raw, scored)[seen].astype(np.int8) for raw, _, seen in questions]
+    )
+    truth = np.concatenate([evidence[seen] for _, evidence, seen in questions])
     table = run.weights.loc[list(run.function_kinds), ["kind", "weight"]]
     for suffix, cast, wanted in (("", votes > 0, truth), ("_against", votes < 0, ~truth)):
         count, right = cast.sum(0), cast[wanted].sum(0)
         table[f"votes{suffix}"] = count
         table[f"precision{suffix}"] = signals.ratio(right, count)
         table[f"recall{suffix}"] = signals.ratio(right, (count > 0) * wanted.sum())
-    table.insert(2, "auc", signals.ranking_accuracy(questions))
+    table.insert(
+        2, "auc", signals.ranking_accuracy([(raw[seen], is_gold[seen]) for raw, is_gold, seen in questions])
+    )
     silent = table.votes + table.votes_against == 0
     return table.loc[table.auc.mask(silent).sort_values(ascending=False, kind="stable").index]
 
@@ -49,12 +53,14 @@ class Errors(Result):
     def __init__(self, run: RunData, gold: Any, count: int) -> None:
         if count < 1:
             raise DplError(f"the number of errors to show must be 1 or more, not {count}.")
-        self._run, truth, rows = run, _gold(run, gold), []
+        self._run, truth, rows = run, scorable(run, gold).gold, []
+        self._unseen = {key: getattr(wanted, "unseen", ()) for key, wanted in truth.items()}
         for key, wanted in truth.items():
             label = run[key]
             if (f1 := set_scores(label.evidence, wanted)[2]) < 1:
                 question = run.asked[key][1].text
-                rows.append((*key, question, list(label.evidence), list(wanted), f1, label.confidence))
+                nearest = list(nearest_set(label.evidence, wanted))
+                rows.append((*key, question, list(label.evidence), nearest, f1, label.confidence))
         table = pd.DataFrame(rows, columns=[*Key._fields, "question", "evidence", "gold", "f1", "confidence"])
         self.scored, self.wrong = len(truth), len(table)
         ordered = table.sort_values(["f1", "confidence"], ascending=[True, False], ignore_index=True)
@@ -74,7 +80,9 @@ class Errors(Result):
             shown = sorted({*label.evidence, *row["gold"]})
             rows = [
                 [
-                    "missed" if i not in label.evidence else "right" if i in row["gold"] else "wrong",
+                    "unchecked"
+                    if i in self._unseen[key]
+                    else _verdict(i in label.evidence, i in row["gold"]),
                     i,
                     f"{label.probabilities[i]:.2f}",
                     document.sentences[i].text,
@@ -85,11 +93,5 @@ class Errors(Result):
             yield Table(["", "#", "p", "sentence"], rows, numeric={1, 2}, marked=marked)
 
 
-def _gold(run: RunData, source: Any) -> Gold:
-    gold = run.corpus.gold if source is None else read_gold(source, run.corpus)
-    if not gold:
-        raise DplError(
-            "there is no gold to compare with, and a saved run keeps none. "
-            "Pass gold=: a labelled file, or a mapping from question to sentence indices."
-        )
-    return gold
+def _verdict(is_chosen: bool, is_gold: bool) -> str:
+    return "missed" if not is_chosen else "right" if is_gold else "wrong"

@@ -6,7 +6,9 @@ const UNFOLDED_AT_ONCE = 100;
 
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
-const passages = data.documents.map(([id, sentences, titles]) => ({ id, sentences, titles }));
+const passages = data.documents.map(
+  ([id, sentences, titles], number) => ({ id, sentences, titles, checksum: data.checksums[number] }),
+);
 const questions = data.questions.map(
   ([passage, id, text, answer, evidence, confidence, flag, percents, shares], number) =>
     ({ number, passage: passages[passage], id, text, answer, evidence, confidence, flag, percents, shares }),
@@ -23,10 +25,13 @@ function element(tag, properties, ...children) {
 
 const STORAGE_KEY = `dpl-corrections-${data.corpus}`;
 let corrections = new Map();
+// The sentences that stayed folded away while a question was checked. They are neither evidence nor not.
+let unseen = new Map();
 
 function restore() {
   try {
     corrections = new Map(JSON.parse(localStorage.getItem(STORAGE_KEY)));
+    unseen = new Map(JSON.parse(localStorage.getItem(`${STORAGE_KEY}-unseen`)));
   } catch {
     $("unsaved").hidden = false;
   }
@@ -34,6 +39,8 @@ function restore() {
 
 function store() {
   try {
+    unseen = new Map([...unseen].filter(([number]) => corrections.has(number)));
+    localStorage.setItem(`${STORAGE_KEY}-unseen`, JSON.stringify([...unseen]));
     localStorage.setItem(STORAGE_KEY, JSON.stringify([...corrections]));
   } catch {
     $("unsaved").hidden = false;
@@ -50,7 +57,14 @@ function stateOf(q) {
   return q.flag?.replace("_", " ") ?? "";
 }
 
+function noteUnseen() {
+  const q = current();
+  const shown = new Set([...$("passage").querySelectorAll(".sentence")].map((row) => Number(row.dataset.index)));
+  unseen.set(q.number, (unseen.get(q.number) ?? [...q.passage.sentences.keys()]).filter((i) => !shown.has(i)));
+}
+
 function toggle(index) {
+  noteUnseen();
   const evidence = new Set(evidenceOf(current()));
   if (!evidence.delete(index)) evidence.add(index);
   corrections.set(current().number, [...evidence].sort((a, b) => a - b));
@@ -60,6 +74,7 @@ function toggle(index) {
 }
 
 function confirmCurrent() {
+  noteUnseen();
   corrections.set(current().number, evidenceOf(current()));
   store();
 }
@@ -71,9 +86,15 @@ function undo() {
 
 // The run's own gold is included, so that the file can take the place of the last one.
 function download() {
-  const lines = questions.filter(isGold).map(
-    (q) => JSON.stringify({ document_id: q.passage.id, question_id: q.id, evidence: evidenceOf(q) }) + "\n",
-  );
+  const lines = questions.filter(isGold).map((q) => JSON.stringify({
+    document_id: q.passage.id,
+    question_id: q.id,
+    question: q.text,
+    answer: q.answer,
+    evidence: evidenceOf(q),
+    gold_unseen: unseen.get(q.number)?.length ? unseen.get(q.number) : undefined,
+    sentences_checksum: q.passage.checksum,
+  }) + "\n");
   const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
   element("a", { href, download: "gold.jsonl" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -214,6 +235,10 @@ function gapRow(q, start, end) {
   row.onclick = () => {
     const rows = sentenceRows(q, start, end, (i) => i < start + UNFOLDED_AT_ONCE / 2 || i >= end - UNFOLDED_AT_ONCE / 2);
     row.replaceWith(...rows);
+    if (corrections.has(q.number)) {
+      noteUnseen();
+      store();
+    }
     showMarks();
     rows.find((shown) => shown.matches("button")).focus();
   };

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from dpl.errors import DplError
+from dpl.formats.belonging import sentences_checksum
 from dpl.inspection import signals
 from dpl.inspection.display import templates
 from dpl.inspection.overview import Overview
@@ -110,5 +111,6 @@ def _questions(run: RunData) -> dict[str, Any]:
         "corpus": corpus,
         "names": list(run.weight_records),
         "documents": documents,
+        "checksums": [sentences_checksum(document) for document in run.corpus.documents],
         "questions": questions,
     }

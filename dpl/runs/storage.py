@@ -102,6 +102,7 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
         "sources": [asdict(source) for source in run.corpus.sources],
         "columns": dict(run.corpus.columns),
         "skipped": run.corpus.skipped,
+        "choices": run.corpus.choices,
         "gold_files": run.gold_files,
         "summary": asdict(run.summary),
         "model": asdict(run.model),
@@ -144,6 +145,7 @@ def read_run(folder: str | PathLike[str]) -> RunData:
         summary = Summary(**header["summary"] | {"rounds": [Round(**r) for r in header["summary"]["rounds"]]})
         sources, columns = tuple(Source(**source) for source in header["sources"]), header["columns"]
         skipped, gold_files = tuple(header["skipped"]), header.get("gold_files")
+        choices = tuple(header.get("choices", ()))
         gold_files = None if gold_files is None else tuple(map(str, gold_files))
     with _reading(path / "weights.json") as file:
         weights = json.loads(file.read_bytes())
@@ -162,7 +164,9 @@ def read_run(folder: str | PathLike[str]) -> RunData:
             raise ValueError("its questions are not those of corpus.jsonl")
     with _reading(path / "votes.parquet") as file:
         found = read_votes(file, functions, sentences)
-    corpus = Corpus(spool.finished(), {}, settings.language, sources, tuple(sentences), columns, skipped)
+    corpus = Corpus(
+        spool.finished(), {}, settings.language, sources, tuple(sentences), columns, skipped, choices
+    )
     run = RunData(corpus, settings, labels, summary, model, weights, *found)
     run.folder, run.stamp, run.gold_files = path.resolve(), stamp, gold_files
     if own_folder(run) is None:

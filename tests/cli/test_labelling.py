@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from dpl import load_run
+
 FAST = "denoise small.jsonl --preset fast --out out"
 CAUSES = """
 import dpl
@@ -36,6 +38,11 @@ def test_denoise_writes_a_run_and_says_what_to_do_next(dpl):
     assert json.loads(dpl.ok("evaluate 'my run' --gold sample.jsonl --json"))["f1"] > 70
 
 
+def test_what_was_chosen_in_reading_is_said_and_stored(dpl):
+    assert "--language" in dpl.ok(FAST) and "English" in load_run("out").corpus.choices[0]
+    assert "--language" not in dpl.ok(f"{FAST} --language en --overwrite")
+
+
 def test_options_reach_the_run(dpl):
     out = dpl.ok(
         f"{FAST} --evidence-size 1 --seed 3 --rounds 0 --window 4 --max-overlap 0.3 "
@@ -58,6 +65,7 @@ def test_a_table_in_another_language_with_its_own_columns(dpl):
     assert "asked_for_type" in next(line for line in out.splitlines() if line.startswith("Standing aside"))
     assert json.loads(dpl.ok("evaluate out --gold de.csv --json"))["f1"] == 100
     dpl.ok("review out --out review.csv")
+    Path("review.csv").write_bytes(Path("review.csv").read_bytes().replace(b'"x","",', b'"x","x",'))
     assert "Gold for 1 question" in dpl.ok(
         f"denoise de.csv --preset fast --out again {options} --gold review.csv"
     )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from dpl import load_run
 from dpl.export import FORMATS
 
 
@@ -57,16 +58,51 @@ def test_exported_labels_are_not_taken_for_input(dpl, run, name):
 
 def test_corrections_come_back_as_gold_and_are_never_lost(dpl, run):
     dpl.ok("review run --count 3")
-    corrected = [line | {"evidence": [2]} for line in dpl.read("run/review.jsonl")]
+    corrected = [line | {"evidence": [2], "checked": True} for line in dpl.read("run/review.jsonl")]
     dpl.write("run/review.jsonl", corrected)
     assert "may hold corrections" in dpl.error("review run")
     out = dpl.ok("denoise sample.jsonl --preset fast --out run --overwrite --gold run/review.jsonl")
     assert "Gold for 3 questions" in out and dpl.read("run/review.jsonl") == corrected
-    assert json.loads(dpl.ok("evaluate run --gold run/review.jsonl --json"))["exact"] == 100
-    assert "given gold for 3 questions" in dpl.ok("evaluate run --gold sample.jsonl")
+    assert "was given this gold" in dpl.error("evaluate run --gold run/review.jsonl")
+    scores = json.loads(dpl.ok("evaluate run --gold sample.jsonl --json"))
+    assert (scores["questions"], scores["given"], scores["missing"]) == (45, 3, 0)
+    assert "Left out 3 questions" in dpl.ok("evaluate run --gold sample.jsonl")
     assert "its input" in dpl.error("review run --count 5 --overwrite")
 
 
-def test_a_review_sheet_can_be_scored_against(dpl, run):
-    dpl.ok("review run --out sheet.csv --count 4")
-    assert json.loads(dpl.ok("evaluate run --gold sheet.csv --json"))["questions"] == 4
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.jsonl"])
+def test_only_checked_questions_of_a_review_are_gold(dpl, run, name):
+    dpl.ok(f"review run --out {name} --count 4")
+    status, out, err = dpl(f"denoise sample.jsonl --preset fast --out again --gold {name}")
+    assert status == 0 and "Gold for" not in out and "warning" in err and "holds no gold" in err
+    assert Path("again/labels.jsonl").read_bytes() == Path("run/labels.jsonl").read_bytes()
+    status, out, err = dpl(f"evaluate run --gold {name}")
+    assert (status, out) == (1, "") and "nothing to score" in err
+
+    content = Path(name).read_bytes()
+    Path(name).write_bytes(content.replace(b'"x","",', b'"x","x",', 1).replace(b"false", b"true", 1))
+    status, out, err = dpl(f"evaluate run --gold {name} --json")
+    assert json.loads(out)["questions"] == 1 and "3 of 4 questions were neither" in err
+
+
+def test_more_data_is_read_from_the_runs_columns_where_it_has_them(dpl):
+    row = {"sentences": ["Rye grows here.", "The ferry sank in May."], "question": "What is known?"}
+    dpl.write("both.jsonl", [row | {"answer": "Rye grows", "final": "The ferry sank", "evidence": [1]}])
+    dpl.write("plain.jsonl", [row | {"answer": "Rye grows"}])
+    dpl.write("gold.jsonl", dpl.read("both.jsonl"))
+    dpl.ok("denoise both.jsonl --preset fast --out run --column answer=final")
+    for options, answer in [
+        ("both.jsonl", "The ferry sank"),
+        ("plain.jsonl", "Rye grows"),
+        ("both.jsonl --column answer=answer", "Rye grows"),
+    ]:
+        dpl.ok(f"apply run {options} --out more --overwrite")
+        assert dpl.read("more/labels.jsonl")[0]["answer"] == [answer]
+    run = load_run("run")
+    assert next(run.apply(iter(dpl.read("both.jsonl"))).corpus.questions())[1].answers == ("The ferry sank",)
+    assert run.evaluate("gold.jsonl")["questions"] == 1
+
+    dpl.write("asked.jsonl", [row | {"frage": "What sank?", "answer": "the ferry"}])
+    dpl.ok("denoise asked.jsonl --preset fast --out other --column question=frage")
+    dpl.ok("extract other asked.jsonl --out found.jsonl")
+    assert dpl.read("found.jsonl")[0]["question"] == "What sank?"

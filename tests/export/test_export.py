@@ -30,7 +30,9 @@ def test_csv_opens_in_pandas_and_has_no_formula(corpus, labels, tmp_path):
     assert list(table["answer"]) == ["Zoë", "'=1+1", "", ""]
     assert not any(cell.startswith(tuple("=+-@")) for cell in table.to_numpy().ravel())
     assert json.loads(table["probabilities"][0]) == list(labels[0].probabilities)
-    assert read_gold(tmp_path / "out.csv", corpus) == {label.key: label.evidence for label in labels}
+    assert read_gold(tmp_path / "out.csv", corpus) == {
+        label.key: label.evidence for label in labels if not label.flag
+    }
 
 
 @pytest.mark.parametrize("soft", [False, True])
@@ -46,31 +48,11 @@ def test_parquet_and_datasets_hold_a_target_for_each_sentence(corpus, labels, tm
     assert datasets.Dataset.from_pandas(pd.read_parquet(tmp_path / "out.parquet")).to_list() == rows
 
 
-def test_a_negative_is_the_closest_text_that_is_improbable_and_lacks_the_answer(corpus, labels, tmp_path):
-    assert export(corpus, labels, tmp_path / "out", format="triplets") == 3
-    assert lines(tmp_path / "out")[0] == {
-        "anchor": "Who built the mill?",
-        "positive": "Zoë built the mill.",
-        "negative": "The mill was built of stone.",
-    }
-
-
-def test_a_negative_shares_the_questions_subject_not_its_grammar(tmp_path):
-    sentences = [
-        "Lightning struck.",
-        "Why did it do that?",
-        "Several mills stood by the river in those days.",
-    ]
-    corpus = load({"sentences": sentences, "question": "Why did the mill burn?", "answer": "lightning"})
-    export(corpus, [Label(*corpus.order[0], (0,), (1, 0, 0), 1)], tmp_path / "out", format="triplets")
-    assert lines(tmp_path / "out")[0]["negative"] == sentences[2]
-
-
-def test_negatives_come_from_other_documents_when_no_passage_is_safe(corpus, labels, tmp_path):
-    export(corpus, labels[:1], tmp_path / "out", format="triplets", unit="passage")
-    (row,) = lines(tmp_path / "out")
-    assert row["positive"].endswith("Zoë also built a barn.")
-    assert row["negative"] == "Rye grows by the mill."
+@pytest.mark.parametrize("format", ["jsonl", "csv", "parquet"])
+def test_a_question_with_an_empty_answer_comes_back_unlabelled(corpus, labels, tmp_path, format):
+    export(corpus, labels, tmp_path / "out", format=format)
+    assert read_gold(tmp_path / "out", corpus).keys() == {label.key for label in labels} - {("d", "none")}
+    assert "none" not in to_dataset(corpus, labels)["question_id"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +89,7 @@ def test_sentence_transformers_trains_on_pairs_and_triplets(corpus, labels, tmp_
     ("options", "expected"),
     [
         ({}, {"mill#s0": 1}),
-        ({"soft": True}, {"mill#s0": 9, "river#s1": 4}),
+        ({"soft": True}, {"mill#s0": 9}),
         ({"unit": "passage"}, {"mill": 1}),
     ],
 )
@@ -122,13 +104,42 @@ def test_beir_follows_its_specification(corpus, labels, tmp_path, options, expec
     assert {id: int(score) for query, id, score in qrels if query == "d:007"} == expected
 
 
+def test_in_beir_no_query_has_a_passages_id_and_only_likely_texts_are_relevant(tmp_path):
+    passages = [{"id": id, "text": f"Carp {id} swims."} for id in ("1", "q-1", "3")]
+    corpus = load({"id": "1", "question": "What swims?", "answer": "carp", "contexts": passages})
+    labels = [Label(*corpus.order[0], (0,), (0.04, 0.62, 0.45), 0.5)]
+    export(corpus, labels, tmp_path / "out", format="beir", unit="passage", soft=True)
+    qrels = [line.split() for line in (tmp_path / "out/qrels/test.tsv").read_text().splitlines()[1:]]
+    assert qrels == [["q-q-1", "1", "1"], ["q-q-1", "q-1", "6"]]
+    assert lines(tmp_path / "out/queries.jsonl")[0]["metadata"]["question_id"] == "1"
+
+
+def test_beir_says_when_it_pools_a_question_that_repeats(tmp_path, caplog):
+    corpus = load(
+        [
+            {"question": "When is it due?", "answer": day, "text": f"It is due on {day}."}
+            for day in ("Monday", "Friday")
+        ]
+    )
+    export(corpus, [Label(*key, (0,), (1,), 1) for key in corpus.order], tmp_path / "out", format="beir")
+    assert "`ranking`" in caplog.text
+
+
+def test_a_claim_is_its_own_query(tmp_path):
+    corpus = load({"claim": "The mill burned.", "text": "Fire took the mill."})
+    export(corpus, [Label(*corpus.order[0], (0,), (1,), 1)], tmp_path / "out", format="pairs", ids=True)
+    assert lines(tmp_path / "out") == [
+        {"anchor": "The mill burned.", "positive": "Fire took the mill."} | corpus.order[0]._asdict()
+    ]
+
+
 def test_eraser_follows_its_specification(corpus, labels, tmp_path):
     folder = tmp_path / "out"
     export(corpus, labels, folder, format="eraser", soft=True)
     documents = {row["docid"]: row["document"].split("\n") for row in lines(folder / "docs.jsonl")}
     annotations = lines(folder / "train.jsonl")
     assert lines(folder / "val.jsonl") == lines(folder / "test.jsonl") == []
-    assert len({annotation["annotation_id"] for annotation in annotations}) == 4
+    assert len({annotation["annotation_id"] for annotation in annotations}) == 3
     assert set(annotations[1]) == {
         "annotation_id",
         "query",
@@ -151,7 +162,7 @@ def test_eraser_follows_its_specification(corpus, labels, tmp_path):
 def test_label_studio_tasks_fit_the_config_and_come_back_as_gold(corpus, labels, tmp_path):
     export(corpus, labels, tmp_path / "tasks.json", format="label-studio")
     tasks = json.loads((tmp_path / "tasks.json").read_text(encoding="utf-8"))
-    manual = (Path(__file__).parents[2] / "docs" / "exporting.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "gold.md").read_text(encoding="utf-8")
     config = re.search("<View>.*</View>", manual, re.DOTALL)[0]
     control = ElementTree.fromstring(config).find("Labels")
     assert set(re.findall(r"\$(\w+)", config)) <= tasks[0]["data"].keys()
@@ -162,7 +173,9 @@ def test_label_studio_tasks_fit_the_config_and_come_back_as_gold(corpus, labels,
         read_gold(tasks, corpus)
 
     tasks[0]["annotations"] = [{"result": []}, {"result": [region]}]
-    region["value"]["end"] += 5  # The mouse strays into the next sentence.
+    value = region["value"]
+    value["end"] += 5  # The mouse strays into the next sentence.
+    value["text"] = tasks[0]["data"]["text"][value["start"] : value["end"]]
     tasks[1]["annotations"] = [{"result": [], "was_cancelled": True}]
     tasks[2]["annotations"] = [{"result": []}]
     assert read_gold(tasks, corpus) == {("d", "007"): (0,), ("d", "none"): ()}

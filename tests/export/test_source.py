@@ -46,6 +46,7 @@ def label(corpus):
         ),
         (lambda f: {"sentences": SENTENCES, "questions": [ASKED | f]}, {"evidence": [0]}, {"evidence": [1]}),
         (lambda f: [ASKED | {"context": TEXT} | f], {}, QUOTED),
+        (lambda f: {"examples": [ASKED | {"context": TEXT} | f]}, {}, QUOTED),
         (lambda f: RACE | f, {}, {name: [value] for name, value in QUOTED.items()}),
         (lambda f: [[SENTENCES, [ASKED | f], "1-1"]], {}, {"evidence": [1]}),
     ],
@@ -106,3 +107,20 @@ def test_an_input_that_moved_or_changed(tmp_path):
     moved.write_text(moved.read_text().replace("It burned", "It fell"))
     with pytest.raises(DplError, match="not the data that was labelled"):
         export(corpus, label(corpus), tmp_path / "out", format="source", source=moved)
+
+
+@pytest.mark.parametrize("change", [{"question": "What before?"}, {"answer": "built"}, {"answer": ""}])
+def test_an_input_whose_question_or_answer_changed_is_refused(tmp_path, change):
+    row = ASKED | {"id": "q", "context": TEXT}
+    corpus = load([row])
+    with pytest.raises(DplError, match="its wording, its answer"):
+        export(corpus, label(corpus), tmp_path / "out", format="source", source=[row | change])
+
+
+def test_an_empty_answer_stays_unlabelled_and_no_gold_passes_for_a_label(tmp_path):
+    gold = {"context": TEXT, "evidence": [0, 1], "gold_alternatives": [[0], [1]]}
+    rows = [ASKED | gold, {"question": "Who?", "answer": ""} | gold]
+    corpus = load(rows)
+    labels = [label(corpus)[0], Label(*corpus.order[1], (), (0, 0), 0, "no_answer")]
+    assert export(corpus, labels, tmp_path / "out", format="source", source=rows) == 1
+    assert load(tmp_path / "out").gold == {corpus.order[0]: (1,)}

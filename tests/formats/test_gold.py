@@ -49,9 +49,17 @@ def test_gold_for_a_subset(write, source):
         ([LABEL | {"probabilities": [0, 1]}], "differ"),
         ([ROW | {"question": "Why?"}], "not in the corpus"),
         ([{"question": "Then?", "sentences": [TEXT], "evidence": [0]}], "differ"),
+        ("question_id;evidence\nb;1,0\n", "1,0"),
         ([ROW | {"evidence": None}], "no question has gold"),
     ],
 )
-def test_gold_that_does_not_fit_is_refused(source, message):
+def test_gold_that_does_not_fit_is_refused(write, source, message):
     with pytest.raises(DplError, match=message):
-        read_gold(source, CORPUS)
+        read_gold(write(source) if isinstance(source, str) else source, CORPUS)
+
+
+def test_unseen_sentences_and_alternatives_are_kept():
+    known = {"gold_alternatives": [[1], [2]], "gold_unseen": [0]}
+    for source in ([ROW | known], load(ROW | known), [LABEL | known], read_gold([ROW | known], CORPUS)):
+        gold = read_gold(source, CORPUS)["d", "b"]
+        assert (gold, gold.alternatives, gold.unseen) == ((1, 2), ((1,), (2,)), {0})

@@ -1,6 +1,7 @@
 import pytest
 
 import dpl
+from dpl.data.documents import Marked
 from dpl.runs.evaluation import set_scores
 
 
@@ -31,6 +32,21 @@ def test_errors_are_the_worst_first(sample_run):
     assert errors.questions.question[0] in str(errors)
 
 
+def test_sentences_that_nobody_saw_count_neither_for_nor_against(sample_run):
+    label = sample_run["q1"]
+    other = next(i for i in range(len(label.probabilities)) if i not in label.evidence)
+    rest = set(range(len(label.probabilities))) - {other}
+    scores = sample_run.function_scores({"q1": Marked([other], unseen=rest)})
+    assert (scores.votes + scores.votes_against).max() == 1
+    assert "unchecked" in str(sample_run.errors({"q1": Marked([other], unseen=rest)}))
+    assert (
+        sample_run.errors(
+            {"q1": Marked([other, *label.evidence], alternatives=[[other], label.evidence])}
+        ).wrong
+        == 0
+    )
+
+
 def test_a_loaded_run_needs_gold_to_be_given(sample_run, tmp_path):
     sample_run.save(tmp_path / "run")
     loaded = dpl.load_run(tmp_path / "run")
@@ -42,7 +58,7 @@ def test_a_loaded_run_needs_gold_to_be_given(sample_run, tmp_path):
 
 def test_gold_may_be_empty_or_for_a_question_with_no_answer(awkward_run):
     gold = {"007": [], "empty": [0]}
-    assert awkward_run.errors(gold).wrong == 2
+    assert (awkward_run.errors(gold).wrong, awkward_run.errors(gold).scored) == (1, 1)
     assert awkward_run.function_scores(gold).recall.isna().all()
     with pytest.raises(dpl.DplError, match="no function voted"):
         awkward_run.function_scores({"empty": [0]})

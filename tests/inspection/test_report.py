@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import dpl
+from dpl.formats.gold import read_gold
 
 
 @pytest.fixture(scope="module")
@@ -170,6 +171,21 @@ def test_flags_can_be_filtered(awkward_run, open_report):
     }.items():
         page.get_by_label("Filter").select_option(choice)
         assert len(listed(page)) == count, choice
+
+
+def test_downloaded_gold_knows_its_question_and_what_stayed_folded(long_run, open_report, tmp_path):
+    page = open_report(long_run)
+    shown = {int(index) for index in page.locator(".sentence .index").all_text_contents()}
+    page.locator("#confirm").click()
+    ((key, gold),) = read_gold(path := download(page, tmp_path), long_run.corpus).items()
+    assert gold.unseen == set(range(len(long_run[key].probabilities))) - shown != set()
+    document, question = long_run.asked[key]
+    for changed in (
+        replace(document, questions=(replace(question, answers=("something else",)),)),
+        replace(document, sentences=document.sentences[::-1]),
+    ):
+        with pytest.raises(dpl.DplError, match="differ"):
+            read_gold(path, dpl.Corpus([changed]))
 
 
 def test_a_long_document_is_folded_and_any_sentence_can_be_reached(long_run, open_report):

@@ -30,6 +30,7 @@ def test_a_corrected_sheet_is_kept_as_gold_and_moves_the_weights(sample_run, tmp
         rows = list(csv.DictReader(file))
     for row in rows:
         row["evidence"] = "x" * (int(row["sentence_index"]) in truth[row["document_id"], row["question_id"]])
+        row["checked"] = "x"
     with sheet.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, rows[0], delimiter=";")
         writer.writeheader()
