@@ -70,6 +70,8 @@ def main(data: Path, work: Path, *names: str) -> None:
     on_gpu = torch.cuda.is_available()
     for name in names or EXPERIMENTS:
         experiment, variants = EXPERIMENTS[name](data), dict(VARIANTS)
+        if name == "QuaRel":
+            variants = {"default, --encoder small": {"encoder": "small"}} | variants
         if on_gpu:
             paper = {"recipe": experiment.paper_recipe}
             variants |= {f"paper's recipe, {n}": paper | settings for n, settings in VARIANTS.items()}

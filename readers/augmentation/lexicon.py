@@ -93,7 +93,7 @@ def _file_rows(path: Path) -> list[tuple[str, Sequence[str]]]:
     rows, columns = list[tuple[str, Sequence[str]]](), list[int]()
     for number, line in enumerate(lines, 1):
         # No word holds a separator, so quotation marks mean nothing.
-        row = [cell.strip(' "') for cell in re.split(r"[,;|\t]", line)]
+        row = [cell.strip(' \t"') for cell in line.split(max(",;|\t", key=line.count))]
         if not any(row) or row[0].startswith("#"):
             continue
         headings = [index for index, cell in enumerate(row) if cell.lower() in _HEADINGS]

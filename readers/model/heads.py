@@ -16,7 +16,6 @@ import dpl
 from ..logic.answers import words
 from ..logic.compared import compared, named_by, named_paragraphs
 from ..logic.links import Asked
-from ..logic.what_ifs import WIQA
 from .beliefs import AnyOf, Beliefs, OneOf, Spans
 from .network import Network
 from .passages import Example, passage, place
@@ -145,21 +144,13 @@ class Classification(Head):
         return super().size(example) // max(1, len(example.options))
 
     def forward(self, examples: Sequence[Example]) -> list[Beliefs]:
-        found = self.network([self._pair(x) for x in examples])
+        found = self.network([(x.question, x.passage.text) for x in examples])
         return [
             OneOf(
                 tuple(_spelt(n, x.options) or n for n in self.labels), _strongest([w.logits for w in windows])
             )
             for x, windows in zip(examples, found, strict=True)
         ]
-
-    def _pair(self, x: Example) -> tuple[str, str]:
-        if self.recipe.statements and (match := WIQA.fullmatch(x.question)):
-            cause, effect, text = f"Suppose {match['cause']}.", f"{match['effect']}.", x.passage.text
-            # The cause is a premise. Beside a passage that may take several windows, each must still see it.
-            fits = len(text) + len(x.question) < 3 * self.recipe.max_length
-            return (effect, f"{text} {cause}") if fits else (f"{cause} {effect}", text)
-        return x.question, x.passage.text
 
 
 class Choice(Head):
@@ -193,7 +184,7 @@ class Choice(Head):
 
     def _claim(self, x: Example, option: str) -> str:
         parts = _BLANK.split(x.question)
-        return option.join(parts) if self.recipe.statements and len(parts) == 2 else f"{x.question} {option}"
+        return option.join(parts) if self.recipe.fill_blanks and len(parts) == 2 else f"{x.question} {option}"
 
 
 class MultiChoice(Choice):

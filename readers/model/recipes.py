@@ -31,7 +31,7 @@ class Recipe:
     patience: int = 2
     held_out: float = 0.1
     batch_size: int = 8
-    learning_rate: float = 6e-5
+    learning_rate: float = 5e-5
     weight_decay: float = 0.01
     warmup_steps: int = 20
     max_length: int = 384
@@ -44,9 +44,9 @@ class Recipe:
     keep: float | None = None
     min_sentences: int = 3
     freeze_embeddings: bool = True
-    frozen_layers: float = 0.5
+    frozen_layers: float = 0.25
     dropout: bool = False
-    statements: bool = True
+    fill_blanks: bool = True
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -80,7 +80,7 @@ class Recipe:
 
 
 # How readers of format version 1 were trained and read, and how the paper's were.
-PLAIN: dict[str, Any] = {"agreement_weight": 0.0, "frozen_layers": 0.0, "statements": False}
+PLAIN: dict[str, Any] = {"agreement_weight": 0.0, "frozen_layers": 0.0, "fill_blanks": False}
 _PAPER = Recipe("FacebookAI/roberta-base", freeze_embeddings=False, dropout=True, warmup_steps=0, **PLAIN)
 RECIPES = {
     "default": Recipe(),

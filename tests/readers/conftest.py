@@ -71,7 +71,8 @@ def write_encoder(folder):
         *EFFECTS,
         *WORDS.split(),
     ]
-    transformers.BertTokenizer({word: index for index, word in enumerate(words)}).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(words))
+    transformers.BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 4}
     config = transformers.BertConfig(
         vocab_size=len(words), max_position_embeddings=64, initializer_range=0.1, **sizes

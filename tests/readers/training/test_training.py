@@ -213,7 +213,8 @@ def test_an_inference_encoder_keeps_its_head_for_options():
 def test_an_encoder_that_was_fetched_trains_and_answers_with_no_network(what_ifs, tmp_path, monkeypatch):
     settings, attempts = {"encoder": "cross-encoder/ms-marco-TinyBERT-L2-v2", "epochs": 1}, []
     online = train_reader(what_ifs(), **settings)
-    huggingface_hub.close_session()
+    # An open connection would need no look-up. Before version 1, the hub's client named this otherwise.
+    (getattr(huggingface_hub, "close_session", None) or huggingface_hub.utils.reset_sessions)()
     monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **options: attempts.append(arguments))
     train_reader(what_ifs(), tmp_path / "reader", **settings)
     assert load_reader(tmp_path / "reader").answer(what_ifs()) == online.answer(what_ifs())
