@@ -118,9 +118,9 @@ def test_a_resumed_training_ends_as_an_unbroken_one(tiny, colours, tmp_path, mon
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     with pytest.raises(KeyboardInterrupt):
         train_reader(corpus, tmp_path / "reader", **settings)
-    train_reader(corpus, tmp_path / "reader", **settings)
+    resumed = train_reader(corpus, tmp_path / "reader", **settings)
     assert len(steps) == 12 + 1
-    assert load_reader(tmp_path / "reader").answer(corpus) == unbroken.answer(corpus)
+    assert all(map(torch.equal, resumed.head.parameters(), unbroken.head.parameters()))
     assert [path.name for path in tmp_path.iterdir()] == ["reader"]
 
 
