@@ -2,8 +2,9 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable
-from itertools import accumulate, islice
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,16 @@ import torch
 
 import dpl
 
-from ..logic.links import SYMMETRIC, Key
+from ..logic.links import SYMMETRIC
 from ..model.beliefs import SingleAnswer
 from ..model.heads import Head
 from .checkpoints import Progress
+from .forecast import forecast
 from .lessons import Lessons
 from .losses import disagreement, total_loss
 from .schedule import Batch, Schedule
 
 SECONDS_BETWEEN_CHECKPOINTS = 300
-TRIAL_CHARACTERS = 10_000  # About this much is trained on once, and thrown away, to time the machine.
 
 
 def fit(
@@ -36,19 +37,15 @@ def fit(
         progress.resume(checkpoint)
     left = 0 if _has_stopped(progress, recipe.patience) else len(schedule) - progress.steps
     if left:
-        _announce(head, lessons, schedule, left)
-    warm_up, saved = min(recipe.warmup_steps, len(schedule) // 2), time.monotonic()
+        dpl.plugins.note(forecast(head, lessons, schedule, progress.steps, partial(_backward, head, lessons)))
+        head.zero_grad()
+    saved = time.monotonic()
     with dpl.plugins.progress(left, "Training", "steps") as advance:
         for batch in islice(schedule, progress.steps, progress.steps + left):
-            step = progress.steps
-            share = (
-                (step + 1) / warm_up if step < warm_up else (len(schedule) - step) / (len(schedule) - warm_up)
-            )
             for group in progress.optimizer.param_groups:
-                group["lr"] = share * recipe.learning_rate
-            torch.manual_seed(
-                recipe.seed * 2**31 + step
-            )  # So a resumed training draws what an unbroken one does.
+                group["lr"] = schedule.learning_rate(progress.steps)
+            # A resumed training then draws the dropout that an unbroken one does.
+            torch.manual_seed(recipe.seed * 2**31 + progress.steps)
             _backward(head, lessons, batch)
             torch.nn.utils.clip_grad_norm_(progress.weights.values(), 1.0)
             progress.optimizer.step()
@@ -94,9 +91,8 @@ def _backward(head: Head, lessons: Lessons, batch: Batch) -> None:
     for link in batch.links:
         first, second, labels = beliefs[link.keys[0]], beliefs[link.keys[-1]], own[link.keys[0]].poles
         if link.relation == SYMMETRIC and labels and isinstance(first, SingleAnswer):
-            loss += (
-                head.recipe.agreement_weight * disagreement(first, second, labels, link.reverses) / len(own)
-            )
+            gap = disagreement(first, second, labels, link.reverses)
+            loss = loss + head.recipe.agreement_weight * gap / len(own)
     loss.backward()
 
 
@@ -110,34 +106,3 @@ def _score(progress: Progress, epoch: int, score: float) -> None:
 def _has_stopped(progress: Progress, patience: int) -> bool:
     scores = [entry["score"] for entry in progress.scores]
     return bool(scores) and len(scores) - 1 - scores.index(max(scores)) >= patience
-
-
-def _announce(head: Head, lessons: Lessons, schedule: Schedule, steps_left: int) -> None:
-    def sizes(keys: Iterable[Key]) -> list[int]:
-        examples = (lessons.held_out.get(key) or lessons.training[key].example for key in keys)
-        return [head.size(example) for example in examples]
-
-    keys = [key for batch in islice(schedule, 2) for key in batch.keys]
-    trial = keys[: 1 + sum(total < TRIAL_CHARACTERS for total in accumulate(sizes(keys)))]
-    started = time.monotonic()
-    _backward(head, lessons, Batch(trial, [], None))
-    head.zero_grad()
-    pace = (time.monotonic() - started) / sum(sizes(trial))
-    # Reading a question takes about half as long as training on it.
-    work = sum(sum(sizes(members)) + sum(sizes(lessons.held_out)) / 2 for members in schedule.epochs)
-    minutes = pace * work * steps_left / len(schedule) / 60
-    taken = (
-        f"{minutes / 60:.0f} hours"
-        if minutes > 150
-        else f"{minutes:.0f} minutes"
-        if minutes > 1.5
-        else "a minute"
-    )
-    verb = "Training" if steps_left == len(schedule) else "Going on from the checkpoint. The rest"
-    sooner = (
-        ", or less if it stops early"
-        if lessons.held_out and len(schedule.epochs) > head.recipe.patience + 1
-        else ""
-    )
-    quicker = " `--encoder small` is quicker." if minutes > 30 and "base" in head.recipe.encoder else ""
-    dpl.plugins.note(f"{verb} will take about {taken} on this machine{sooner}.{quicker}")

@@ -44,6 +44,12 @@ class Schedule:
                 links = [link for key in keys for link in self._by_target[key] if set(link.keys) <= set(keys)]
                 yield Batch(keys, links * late, epoch + 1 if late and keys is batches[-1] else None)
 
+    def learning_rate(self, step: int) -> float:
+        """It rises to the recipe's, and then falls to nothing."""
+        steps, warm_up = len(self), min(self._recipe.warmup_steps, len(self) // 2)
+        share = (step + 1) / warm_up if step < warm_up else (steps - step) / (steps - warm_up)
+        return share * self._recipe.learning_rate
+
     def _draw(self, epoch: int) -> list[list[Key]]:
         """Each question once. Partners share a batch; a larger web of links is cut anew each epoch."""
         generator = random.Random(f"{self._recipe.seed} {epoch}")

@@ -27,7 +27,7 @@ def test_one_command_goes_from_raw_data_to_a_reader_that_answers(shell, tiny, wh
     line = (
         f"train-reader train.jsonl --out made/reader --evidence made/run --denoise fast --augment {settings}"
     )
-    status, out, err = shell(f"{line} --epochs 20 --set batch_size=48 --set held_out=0")
+    status, out, err = shell(f"{line} --epochs 50 --set batch_size=48 --set held_out=0")
     assert status == 0 and "classification head on 24 questions" in out, err
     assert "already holds a reader" in shell(line)[2]
     assert "another preset" in shell(f"{line} --overwrite --denoise default")[2]

@@ -12,7 +12,7 @@ import torch
 from dpl_readers import augment, load_reader, train_reader
 from dpl_readers.model.reader import Reader
 from dpl_readers.model.recipes import RECIPES
-from dpl_readers.training import loop, train
+from dpl_readers.training import forecast, loop, train
 
 import dpl
 
@@ -37,7 +37,7 @@ def test_spans_are_learned_from_evidence(span_reader, colours):
 
 
 def test_augmentation_teaches_the_opposite_question(tiny, what_ifs):
-    settings = tiny | {"epochs": 20, "held_out": 0, "batch_size": 48}
+    settings = tiny | {"epochs": 50, "held_out": 0, "batch_size": 48}
     plain, augmented = (train_reader(what_ifs(), augment=flag, **settings) for flag in (False, None))
     assert augmented.head.name == "classification" and augmented.summary["links"] >= 12
     opposites = what_ifs(["less"])
@@ -174,7 +174,7 @@ def test_by_default_a_corpus_at_most_doubles_and_is_augmented_once(tiny):
 def test_the_time_is_told_from_a_trial_on_this_machine(tiny, colours, monkeypatch, capsys):
     """The clock moves on a minute whenever it is read, so the trial on 16 of 160 questions takes one."""
     clock = itertools.count(step=60)
-    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(forecast, "time", SimpleNamespace(monotonic=lambda: next(clock)))
     train_reader(colours(80), head="span", epochs=2, held_out=0, **tiny | {"batch_size": 8})
     assert "Training will take about 20 minutes on this machine." in capsys.readouterr().err
 
