@@ -1,6 +1,7 @@
 """What users would do without dpl. Each ranking is flattered: it gets the k that scores best on gold."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,23 +12,22 @@ from dpl.data.documents import Key
 from dpl.data.settings import Settings
 from dpl.functions.batches import Batch, answered, batches
 from dpl.functions.instance import QuestionView
-from dpl.functions.presets import catalogue, line_up
+from dpl.functions.presets import catalogue
 from dpl.functions.snorkel import label_matrix
-from dpl.functions.votes import Votes, call
+from dpl.functions.texts import Text
+from dpl.functions.votes import call
 from dpl.models import Models
 
 
 def word_overlap(corpus: Corpus) -> np.ndarray:
-    return _best_k(
-        corpus, {q.key: np.array([x.overlap(x.query) for x in q.instances]) for q in _questions(corpus)}
-    )
+    return _best_k(corpus, {q.key: q.document.matches(_whole(q)).overlap for q in _questions(corpus)})
 
 
 def reranker(corpus: Corpus) -> np.ndarray:
     from sentence_transformers import CrossEncoder
 
     questions = list(_questions(corpus))
-    pairs = [(x.query.text, x.sentence.text) for question in questions for x in question.instances]
+    pairs = [(_whole(q).text, sentence.text) for q in questions for sentence in q.document.sentences]
     scores = CrossEncoder(Models(Settings(language=corpus.language)).reranker).predict(
         pairs, show_progress_bar=False
     )
@@ -35,21 +35,25 @@ def reranker(corpus: Corpus) -> np.ndarray:
     return _best_k(corpus, dict(zip((q.key for q in questions), np.split(scores, ends[:-1]), strict=True)))
 
 
-def majority_vote(corpus: Corpus) -> np.ndarray:
-    return _from_votes(corpus, lambda matrix: (matrix == 1).sum(1) - (matrix == 0).sum(1))
+def majority(matrix: np.ndarray) -> np.ndarray:
+    return (matrix == 1).sum(1) - (matrix == 0).sum(1)
 
 
-def snorkel(corpus: Corpus) -> np.ndarray:
+def label_model(corpus: Corpus, matrix: np.ndarray) -> np.ndarray:
     from snorkel.labeling.model import LabelModel
 
     share = sum(map(len, corpus.gold.values())) / sum(len(d.sentences) for d, _ in corpus.questions())
+    model = LabelModel(verbose=False)
+    model.fit(matrix, n_epochs=500, class_balance=[1 - share, share], seed=0, progress_bar=False)
+    return model.predict_proba(matrix)[:, 1]
 
-    def label_model(matrix: np.ndarray) -> np.ndarray:
-        model = LabelModel(verbose=False)
-        model.fit(matrix, n_epochs=500, class_balance=[1 - share, share], seed=0, progress_bar=False)
-        return model.predict_proba(matrix)[:, 1]
 
-    return _from_votes(corpus, label_model)
+def majority_vote(corpus: Corpus) -> np.ndarray:
+    return from_votes(corpus, *_default_votes(corpus), majority)
+
+
+def snorkel(corpus: Corpus) -> np.ndarray:
+    return from_votes(corpus, *_default_votes(corpus), partial(label_model, corpus))
 
 
 def distant_labels(corpus: Corpus) -> dict[Key, list[int]]:
@@ -61,21 +65,22 @@ def distant_supervision(corpus: Corpus) -> np.ndarray:
     return f1_scores(corpus, distant_labels(corpus))
 
 
-def _from_votes(corpus: Corpus, combine: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """Combine the votes of `default`'s functions, with scores thresholded within each question."""
-    from dpl.stages.voting import (
-        survey,  # It imports torch, which the other baselines should not be charged for.
-    )
-
-    settings = Settings(language=corpus.language)
-    found = survey(answered(corpus.documents), settings, line_up(settings))
-    functions = found.lineup.functions
-    matrix = label_matrix(
-        Votes(tuple(f.name for f in functions), found.raw), [f.kind == "score" for f in functions]
-    )
+def from_votes(
+    corpus: Corpus,
+    votes: Mapping[Key, np.ndarray],
+    scored: Sequence[bool],
+    combine: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """Scores are thresholded within each question."""
+    matrix = label_matrix(votes.values(), scored)
     scores = combine(matrix[:, (matrix >= 0).any(0)])
-    ends = np.cumsum([len(votes) for votes in found.raw.values()])
-    return _best_k(corpus, dict(zip(found.raw, np.split(scores, ends[:-1]), strict=True)))
+    ends = np.cumsum([len(own) for own in votes.values()])
+    return _best_k(corpus, dict(zip(votes, np.split(scores, ends[:-1]), strict=True)))
+
+
+def _default_votes(corpus: Corpus) -> tuple[Mapping[Key, np.ndarray], list[bool]]:
+    run = dpl.denoise(corpus)
+    return run.raw_votes, [kind == "score" for kind in run.function_kinds.values()]
 
 
 def _best_k(corpus: Corpus, scores: Mapping[Key, np.ndarray]) -> np.ndarray:
@@ -84,6 +89,11 @@ def _best_k(corpus: Corpus, scores: Mapping[Key, np.ndarray]) -> np.ndarray:
         (f1_scores(corpus, {key: order[:k] for key, order in ranked.items()}) for k in range(1, 5)),
         key=np.mean,
     )
+
+
+def _whole(question: QuestionView) -> Text:
+    """The question followed by all of its answer."""
+    return Text(" ".join([question.text, *(part.text for part in question.stated)]), question._context, list)
 
 
 def _questions(corpus: Corpus) -> Iterator[QuestionView]:

@@ -16,7 +16,11 @@ def f1_scores(corpus: Corpus, chosen: Mapping[Key, Sequence[int]] | Sequence[Lab
     """From 0 to 100 for every question, in input order. One with nothing chosen counts too."""
     sets = chosen if isinstance(chosen, Mapping) else {label.key: label.evidence for label in chosen}
     keys = [Key(document.id, question.id) for document, question in corpus.questions()]
-    return np.array([100 * set_scores(sets.get(key, ()), corpus.gold[key])[2] for key in keys])
+    return np.array([100 * best_f1(sets.get(key, ()), corpus.gold[key]) for key in keys])
+
+
+def best_f1(chosen: Sequence[int], gold: tuple[int, ...]) -> float:
+    return max(set_scores(chosen, one)[2] for one in getattr(gold, "alternatives", ()) or [gold])
 
 
 def interval(corpus: Corpus, values: np.ndarray) -> tuple[float, float]:

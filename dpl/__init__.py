@@ -5,13 +5,22 @@ from importlib import resources
 from dpl import conceptnet, plugins, snorkel
 from dpl.data.corpus import Corpus
 from dpl.data.documents import Document, Key, Question
-from dpl.data.labels import Label
+from dpl.data.labels import Label, Statement
 from dpl.errors import DplError
 from dpl.formats import load
-from dpl.functions.decorators import Factor, LabelingFunction, Vote, factor, labeling_function
+from dpl.functions.decorators import (
+    Factor,
+    LabelingFunction,
+    Verifier,
+    Vote,
+    factor,
+    labeling_function,
+    verifier,
+)
+from dpl.functions.document_view import DocumentView
 from dpl.functions.factories import column, cross_encoder, keywords, matcher, regex, similarity
-from dpl.functions.instance import Instance
-from dpl.run import Run, denoise, load_run
+from dpl.functions.instance import Instance, Query
+from dpl.run import Extractor, Run, denoise, load_extractor, load_run
 
 EVIDENCE, NOT_EVIDENCE, ABSTAIN = Vote.EVIDENCE, Vote.NOT_EVIDENCE, Vote.ABSTAIN
 
@@ -21,14 +30,19 @@ __all__ = [
     "NOT_EVIDENCE",
     "Corpus",
     "Document",
+    "DocumentView",
     "DplError",
+    "Extractor",
     "Factor",
     "Instance",
     "Key",
     "Label",
     "LabelingFunction",
+    "Query",
     "Question",
     "Run",
+    "Statement",
+    "Verifier",
     "Vote",
     "column",
     "conceptnet",
@@ -38,6 +52,7 @@ __all__ = [
     "keywords",
     "labeling_function",
     "load",
+    "load_extractor",
     "load_run",
     "matcher",
     "plugins",
@@ -45,13 +60,14 @@ __all__ = [
     "sample",
     "similarity",
     "snorkel",
+    "verifier",
 ]
 
 
 def sample() -> Corpus:
     """A small corpus written for this project, with model-labelled gold."""
     with resources.as_file(resources.files("dpl") / "sample.jsonl") as path:
-        return load(path)
+        return load(path, language="en")
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,6 @@
 """A run: labels, the weights behind them, and everything that can be done with both."""
 
-# Opening a run and exporting it must not wait for torch, so methods import what they need.
+# Opening a run and exporting it must not wait for pandas or the engine, so methods import what they need.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,12 +13,14 @@ import numpy as np
 
 from dpl.data.corpus import Corpus
 from dpl.data.documents import Key
+from dpl.data.labels import Label
 from dpl.data.settings import Settings
 from dpl.errors import DplError
 from dpl.formats import load
 from dpl.formats.columns import check
 from dpl.formats.gold import paths_in, read_gold
 from dpl.formats.inherited_columns import columns_in
+from dpl.models.device import using
 from dpl.runs import storage
 from dpl.runs.data import QuestionName, RunData
 
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
     from dpl.inspection.comparison import Comparison
     from dpl.inspection.dry_run import DryRun
     from dpl.inspection.explanation import Explanation
+    from dpl.inspection.factor_dry_run import FactorDryRun
+    from dpl.stages.extracting import ExtractorData
 
 
 class Run(RunData):
@@ -43,10 +47,9 @@ class Run(RunData):
     def label_matrix(self) -> np.ndarray:
         """The rows and columns of `votes`, as Snorkel's `LFAnalysis` and `LabelModel` take them."""
         from dpl.functions.snorkel import label_matrix
-        from dpl.functions.votes import Votes
 
         kinds = self.function_kinds
-        return label_matrix(Votes(tuple(kinds), self.raw_votes), [kind == "score" for kind in kinds.values()])
+        return label_matrix(self.raw_votes.values(), [kind == "score" for kind in kinds.values()])
 
     def evaluate(self, gold: Any = None) -> dict[str, float]:
         """Evidence F1, precision, recall and exact match; by default, against the corpus's own gold."""
@@ -54,17 +57,26 @@ class Run(RunData):
 
         return evaluate_run(self, gold)
 
-    def function_scores(self, gold: Any = None) -> pd.DataFrame:
-        """Each labeling function's precision and recall; by default, against the corpus's own gold."""
+    def function_scores(self, gold: Any = None, by: str | None = None) -> pd.DataFrame:
+        """Each labeling function's precision and recall where it fires; by default, on the corpus's gold.
+
+        `by` groups the questions: by "question", their text, or by any field of their metadata.
+        """
         from dpl.inspection.against_gold import function_scores
 
-        return function_scores(self, gold)
+        return function_scores(self, gold, by)
 
-    def errors(self, gold: Any = None, count: int = 10) -> Errors:
+    def errors(self, gold: Any = None, count: int = 10, by: str | None = None) -> Errors:
         """The labels that are furthest from gold; by default, from the corpus's own."""
         from dpl.inspection.against_gold import Errors
 
-        return Errors(self, gold, count)
+        return Errors(self, gold, count, by)
+
+    def unreached(self, by: str | None = None) -> pd.DataFrame:
+        """The questions on which none of your own functions and factors speaks; with `by`, their counts."""
+        from dpl.inspection.reach import unreached
+
+        return unreached(self, by)
 
     def explain(self, question: QuestionName) -> Explanation:
         """The passage with its evidence marked, and each function's and factor's share of the score."""
@@ -72,11 +84,11 @@ class Run(RunData):
 
         return Explanation(self, self[question])
 
-    def dry_run(self, function: Any, examples: int = 5) -> DryRun:
-        """Try a labeling function against these labels. Nothing is learned, and no other function runs."""
-        from dpl.inspection.dry_run import DryRun
+    def dry_run(self, function: Any, examples: int = 5) -> DryRun | FactorDryRun:
+        """Try a labeling function or a factor against these labels. Nothing is learned."""
+        from dpl.inspection.dry_run import dry_run
 
-        return DryRun(self, function, examples)
+        return dry_run(self, function, examples)
 
     def compare(self, other: Run) -> Comparison:
         """The weights and the evidence that changed from this run (before) to the other (after)."""
@@ -132,13 +144,22 @@ class Run(RunData):
         return to_dataset(self.corpus, self.labels, soft=soft, min_confidence=min_confidence)
 
     def review(
-        self, path: str | PathLike[str], count: int = 50, *, whole: bool = False, overwrite: bool = False
+        self,
+        path: str | PathLike[str],
+        count: int = 50,
+        *,
+        function: str | None = None,
+        whole: bool = False,
+        overwrite: bool = False,
     ) -> int:
-        """Write the questions whose gold would teach most, to be corrected and given back as `gold`."""
+        """Write the questions whose gold would teach most, to be corrected and given back as `gold`.
+
+        With `function`, they are those where that function or factor would change the label.
+        """
         from dpl.export.review import write_review
         from dpl.inspection.review_order import most_instructive
 
-        labels, inputs = most_instructive(self, count), storage.inputs_of(self, path)
+        labels, inputs = most_instructive(self, count, function), storage.inputs_of(self, path)
         return write_review(self.corpus, labels, path, whole=whole, overwrite=overwrite, inputs=inputs)
 
     def apply(
@@ -157,36 +178,66 @@ class Run(RunData):
         *,
         options: Sequence[str] = (),
         held_out: bool = False,
+        extra: Iterable[Any] = (),
         device: str | None = None,
     ) -> Any:
         """Find evidence with no answer: for a text and a question, or for each question of a corpus.
 
         Returns what a line of labels.jsonl holds, or a list of those. The first call trains the extractor.
         With `held_out`, this run's own documents get their evidence from extractors that never saw them.
+        `extra` are functions that need no answer, with which an extractor is trained for this call.
         """
-        from dpl.models.device import using
         from dpl.pipeline import extract
 
-        if question is not None:
-            body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
-            asked = {"question": question, "options": list(options)}
-            single = load([{**body, "questions": [asked]}], language=self.settings.language)
-            return self.extract(single, held_out=held_out, device=device)[0]
-        corpus = load_for(self, document)
+        corpus = (
+            _one(document, question, options, self.settings)
+            if question is not None
+            else load_for(self, document)
+        )
         with using(device):
-            labels = extract(self, corpus, held_out)
-        pairs = zip(labels, corpus.questions(), strict=True)
-        return [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
+            return _records(corpus, extract(self, corpus, held_out, extra), question)
+
+    def save_extractor(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Store the extractor by itself, for `dpl.load_extractor`. It is trained first, if need be."""
+        from dpl.pipeline import extractor_of
+
+        storage.save_extractor(extractor_of(self), Path(folder), overwrite)
 
     def to_pgmpy(self, document_id: str, *, extra: Iterable[Any] = ()) -> Any:
         """A document's graph as a pgmpy `DiscreteMarkovNetwork`. A loaded run needs your functions again."""
         from dpl.inspection.pgmpy import document_network
-        from dpl.pipeline import document_labeller
+        from dpl.pipeline import frozen
 
-        return document_network(document_labeller(self, document_id, extra))
+        return document_network(frozen(self, extra)[0], self.corpus, document_id)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         storage.save_run(self, Path(folder), overwrite)
+
+
+class Extractor:
+    """A run's extractor by itself, as `dpl.load_extractor` returns it."""
+
+    def __init__(self, data: ExtractorData) -> None:
+        self._data = data
+
+    def extract(
+        self,
+        document: Any,
+        question: str | None = None,
+        *,
+        options: Sequence[str] = (),
+        device: str | None = None,
+    ) -> Any:
+        """As a run's `extract` does."""
+        settings = self._data.settings
+        if question is not None:
+            document = _one(document, question, options, settings)
+        corpus = _in_language(document, settings) or load(document, language=settings.language)
+        with using(device):
+            return _records(corpus, self._data.labels(corpus), question)
+
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
+        storage.save_extractor(self._data, Path(folder), overwrite)
 
 
 def denoise(
@@ -196,6 +247,7 @@ def denoise(
     preset: str = "default",
     drop: Iterable[str] = (),
     priors: Mapping[str, float] | None = None,
+    budgets: Mapping[str, int | float] | None = None,
     evidence_size: float | None = None,
     gold: Any = None,
     seed: int = 0,
@@ -214,7 +266,8 @@ def denoise(
         preset: "fast", "default", "best" or "paper".
         drop: Names of built-in functions and factors to leave out.
         priors: Other priors, by name.
-        evidence_size: The mean number of sentences a question needs. Estimated if not given.
+        budgets: Other budgets, by name: a number of questions, or a share.
+        evidence_size: Hold the labels to this mean number of sentences. By default each has its own.
         gold: A few labelled questions: a file, or a mapping from question to sentence indices.
         seed: For the classifier, and for sampling a large corpus to learn on.
         rounds: The most rounds of EM. With 0, every weight is its prior.
@@ -225,16 +278,15 @@ def denoise(
         ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
     """
     corpus = corpus if isinstance(corpus, Corpus) else load(corpus, require_answers=True)
-    given = None if gold is None else read_gold(gold, corpus)  # A fault in either should not wait for torch.
+    given = {} if gold is None else read_gold(gold, corpus)
 
     from dpl import pipeline
     from dpl.functions.presets import line_up
 
-    corpus = pipeline.answerable(corpus, corpus.language)
     settings = Settings(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
-    lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors)
+    lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors, budgets)
     run = _facade(pipeline.denoise(corpus, settings, lineup, given, device, ray))
     run.gold_files = paths_in(gold)
     return run
@@ -245,17 +297,41 @@ def load_run(folder: str | PathLike[str]) -> Run:
     return _facade(storage.read_run(folder))
 
 
+def load_extractor(folder: str | PathLike[str]) -> Extractor:
+    """Open what `run.save_extractor` wrote."""
+    return Extractor(storage.load_extractor(Path(folder).expanduser()))
+
+
 def load_for(run: RunData, source: Any, columns: Mapping[str, str] | None = None, **options: bool) -> Corpus:
     """More data for a run: in its language, and from its columns where the data has them."""
-    if isinstance(source, Corpus):
-        if source.language != run.settings.language:
-            raise DplError(
-                f"the corpus was loaded in the language {source.language}, and the run is in "
-                f"{run.settings.language}. Load it with language={run.settings.language!r}."
-            )
-        return source
+    if corpus := _in_language(source, run.settings):
+        return corpus
     source, inherited = columns_in(source, run.corpus.columns)
     return load(source, language=run.settings.language, columns=inherited | dict(check(columns)), **options)
+
+
+def _in_language(source: Any, settings: Settings) -> Corpus | None:
+    """The source itself, if it is loaded already."""
+    if isinstance(source, Corpus) and source.language != settings.language:
+        raise DplError(
+            f"the corpus was loaded in the language {source.language}, and the run is in "
+            f"{settings.language}. Load it with language={settings.language!r}."
+        )
+    return source if isinstance(source, Corpus) else None
+
+
+def _one(document: Any, question: str, options: Sequence[str], settings: Settings) -> Corpus:
+    body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
+    return load(
+        [{**body, "questions": [{"question": question, "options": list(options)}]}],
+        language=settings.language,
+    )
+
+
+def _records(corpus: Corpus, labels: Sequence[Label], question: str | None) -> Any:
+    pairs = zip(labels, corpus.questions(), strict=True)
+    records = [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
+    return records if question is None else records[0]
 
 
 def _facade(data: RunData) -> Run:

@@ -1,87 +1,70 @@
 """Evidence, taken together, accounts for the question and the answer."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
-
 import numpy as np
 
 import dpl
 
-from .sets import Candidates, count_members, size
+from .sets import Candidates, count_members, indices, size
 
 
 @dpl.factor
 def covers_question(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """The share of the question's rare words that the set holds."""
-    x = candidates[0]
-    return _coverage(
-        sets, [c.sentence.terms for c in candidates], x.question.terms, x.document.idf().__getitem__
-    )
+    query = candidates[0].query
+    found = query.document.matches(query.question)
+    return _coverage(sets, found.holds[indices(candidates)], found.rarity * (query.focus is query))
 
 
 @dpl.factor
 def covers_answer(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """The share of the answer's rare words that the set holds; a word counts once for each part."""
-    question, idf = candidates[0].question, candidates[0].document.idf()
-    parts = Counter(term for part in question.stated for term in part.terms - question.terms)
-    return _coverage(sets, [c.sentence.terms for c in candidates], parts, lambda t: parts[t] * idf[t])
+    query = candidates[0].query
+    found, asked = query.document.matches(query.answer), query.question.terms if query.focus is query else ()
+    parts = [term not in asked and sum(term in part.terms for part in query.stated) for term in found.units]
+    return _coverage(sets, found.holds[indices(candidates)], found.rarity * parts)
 
 
 @dpl.factor
 def covers_fragments(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """The share of the question's and answer's word fragments that the set holds."""
-    x = candidates[0]
-    held = [c.sentence.fragments for c in candidates]
-    return _coverage(sets, held, x.query.fragments, x.document.idf("fragments").__getitem__)
+    found = candidates[0].document.matches(candidates[0].query.focus, "fragments")
+    return _coverage(sets, found.holds[indices(candidates)], found.rarity)
+
+
+@dpl.factor
+def covers_phrases(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """How many of the answer's pairs of words the set holds, as when the answer was copied from it."""
+    found = candidates[0].document.matches(candidates[0].query.answer, "bigrams")
+    holds = found.holds[indices(candidates)]
+    return _coverage(sets, holds, found.rarity) * np.log1p(holds.any(0).sum())
+
+
+@dpl.factor
+def covers_numbers(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """The share of the question's and answer's numbers that the set holds."""
+    found = candidates[0].document.matches(candidates[0].query.focus, "numbers")
+    return _coverage(sets, found.holds[indices(candidates)], found.rarity)
 
 
 @dpl.factor
 def states_answer(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """Some sentence of the set holds the answer word for word."""
-    return count_members(sets, [x.holds_answer for x in candidates]) > 0
+    return count_members(sets, candidates[0].query.verbatim[indices(candidates)]) > 0
 
 
 @dpl.factor
 def no_idle_sentence(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """Each sentence brings a word of the question or answer that no other in the set does."""
-    _, holds = _holders([x.sentence.terms for x in candidates], candidates[0].query.terms)
-    held_once = count_members(sets, holds) == 1  # [sets, words]
-    return size((count_members(held_once, holds.T) > 0) & sets) - size(sets)
+    holds = candidates[0].document.matches(candidates[0].query.focus).holds[indices(candidates)]
+    held_once = (count_members(sets, holds) == 1).astype(np.float32)  # [sets, words]
+    return np.einsum("sm,sm->s", np.minimum(held_once @ holds.T, 1), sets) - size(sets)
 
 
-@dpl.factor
-def covers_meaning(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
-    """The set's summed embedding points the same way as the question's and answer's."""
-    question = candidates[0].question
-    answers = [part.embedding for part in question.stated]
-    wanted = question.embedding + sum(answers) / max(len(answers), 1)
-    sentences = np.stack([x.sentence.embedding for x in candidates])
-    squared_length = (count_members(sets, sentences @ sentences.T) * sets).sum(1)
-    return count_members(sets, sentences @ wanted) / np.sqrt(squared_length * (wanted @ wanted) + 1e-9)
-
-
-@dpl.factor
-def covers_tokens(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
-    """Token by token, the set matches the question and answer in meaning better than most candidates do."""
-    matches = np.stack([x.alignment for x in candidates])
-    gains = np.maximum(matches - np.quantile(matches, 0.6, axis=0), 0)
-    covered = (sets[:, :, None] * gains).max(1).sum(1)
-    return 3 * covered / (covered.max() + 0.01)
-
-
-def _coverage(
-    sets: np.ndarray, held: list[frozenset[str]], wanted: Iterable[str], worth: Callable[[str], float]
-) -> np.ndarray:
-    units, holds = _holders(held, wanted)
-    weights = np.array([worth(unit) for unit in units], np.float32)
-    return np.minimum(count_members(sets, holds), 1) @ weights / (weights.sum() or 1)
-
-
-def _holders(held: list[frozenset[str]], wanted: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    """The wanted units that some candidate holds, and a [candidates, units] table of which."""
-    shared = [units.intersection(wanted) for units in held]
-    columns = {unit: column for column, unit in enumerate(sorted(frozenset().union(*shared)))}
-    holds = np.zeros((len(held), len(columns)), np.float32)
-    for row, units in enumerate(shared):
-        holds[row, [columns[unit] for unit in units]] = 1
-    return list(columns), holds
+def _coverage(sets: np.ndarray, holds: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    """Of the units that some candidate holds, in a [candidates, units] table, the share in each set."""
+    findable = holds.any(0)
+    if not (total := worth[findable].sum()):
+        return np.zeros(len(sets))
+    return np.minimum(count_members(sets, holds[:, findable]), 1) @ (worth[findable] / total).astype(
+        np.float32
+    )

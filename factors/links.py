@@ -1,25 +1,38 @@
 """How the sentences of a set lead to one another."""
 
 import math
+from collections import defaultdict
+from itertools import combinations
 
 import numpy as np
 
 import dpl
 
-from .sets import Candidates, count_members, distances, mean_over_links, same_paragraph, sum_over_pairs
+from .sets import (
+    Candidates,
+    count_members,
+    distances,
+    indices,
+    mean_over_links,
+    same_paragraph,
+    sum_over_pairs,
+)
 
 
 @dpl.factor
 def shared_rare_word(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """Sentences of different paragraphs share a rare word that the question lacks."""
-    document, question = candidates[0].document, candidates[0].question
-    if document.kind not in ("entries", "passages"):
+    if candidates[0].document.kind not in ("entries", "passages"):
         return np.zeros(len(sets))
-    idf, new = document.idf(), [x.sentence.terms - question.terms for x in candidates]
-    rarest = np.zeros((len(new), len(new)))
-    for i, j in zip(*np.triu(~same_paragraph(candidates)).nonzero(), strict=True):
-        rarest[i, j] = max(map(idf.__getitem__, new[i] & new[j]), default=0)
-    return mean_over_links(sets, rarest / math.log(len(document.sentences) + 1))
+    return mean_over_links(sets, _rarest_shared(candidates) * ~same_paragraph(candidates))
+
+
+@dpl.factor
+def hangs_together(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """In one text, the sentences share rare words that the question lacks, as the steps of an argument do."""
+    if candidates[0].document.kind in ("entries", "passages"):
+        return np.zeros(len(sets))
+    return mean_over_links(sets, _rarest_shared(candidates))
 
 
 @dpl.factor
@@ -65,10 +78,51 @@ def entry_introduced(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     return sum_over_pairs(sets, (distances(candidates) > 0) & opens[:, None])
 
 
+@dpl.factor
+def completes_chains(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """A named entry leads on to another, which has a word of the question that the first lacks."""
+    question, chains = candidates[0].question, np.zeros(len(sets))
+    if not question.subjects:
+        return chains
+    found = question.document.matches(question)
+    in_titles = frozenset().union(*(subject.subject.terms for subject in question.subjects))
+    holds = found.holds[indices(candidates)] * [term not in in_titles for term in found.units]
+    unnamed = [x.sentence.paragraph not in question.subjects for x in candidates]
+    steps = _mentions(candidates) & unnamed & ((1 - holds) @ holds.T > 0)
+    for subject in question.subjects:
+        starts = np.array([x.sentence.paragraph is subject for x in candidates])
+        chains += sum_over_pairs(sets, steps & starts[:, None]) > 0
+    return chains
+
+
+@dpl.factor
+def parallel_chains(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """Two named entries each lead on, as when the directors of two films are compared."""
+    return (
+        completes_chains(candidates, sets) > 1
+        if len(candidates[0].question.subjects) > 1
+        else np.zeros(len(sets))
+    )
+
+
+def _rarest_shared(candidates: Candidates) -> np.ndarray:
+    """For candidates i < j, the rarity of the rarest word that they share and the question lacks, up to 1."""
+    document, asked = candidates[0].document, candidates[0].question.terms
+    idf, rarest = document.idf(), np.zeros((len(candidates), len(candidates)))
+    holders: dict[str, list[int]] = defaultdict(list)
+    for m, x in enumerate(candidates):
+        for term in x.sentence.terms - asked:
+            holders[term].append(m)
+    for term in sorted((term for term, found in holders.items() if len(found) > 1), key=idf.__getitem__):
+        for i, j in combinations(holders[term], 2):
+            rarest[i, j] = idf[term]
+    return rarest / math.log(len(document.sentences) + 1)
+
+
 def _mentions(candidates: Candidates) -> np.ndarray:
     """Whether candidate i names the entry of candidate j."""
-    named = [[to.sentence.paragraph.subject in x.sentence for to in candidates] for x in candidates]
-    return np.array(named) & ~same_paragraph(candidates)
+    entries = [x.sentence.paragraph.index for x in candidates]
+    return candidates[0].document.mentions[indices(candidates)][:, entries]
 
 
 def _subjects_used(candidates: Candidates, sets: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 import dpl
 
-from .sets import Candidates, distances, mean_over_links, same_paragraph, sum_over_pairs
+from .sets import Candidates, distances, indices, mean_over_links, same_paragraph, sum_over_pairs
 
 
 @dpl.factor(weight=0.5)
@@ -29,3 +29,17 @@ def proximity(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     if kind == "sections":
         apart = apart + far * np.triu(~same_paragraph(candidates))
     return -mean_over_links(sets, np.log(np.clip(apart, 1, far)))
+
+
+@dpl.factor
+def list_with_lead_in(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """An item of a list comes with the sentence that introduces the list."""
+    chosen = np.array(indices(candidates))
+    return sum_over_pairs(sets, candidates[0].document.layout.lead_in[chosen] == chosen[:, None]) > 0
+
+
+@dpl.factor(languages=["en"])
+def pronoun_resolved(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
+    """A sentence that opens with a pronoun comes with the one before it."""
+    refers = candidates[0].document.layout.opens_with_pronoun[indices(candidates)]
+    return sum_over_pairs(sets, (distances(candidates) == 1) & refers)

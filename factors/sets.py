@@ -9,6 +9,10 @@ import dpl
 Candidates = Sequence[dpl.Instance]
 
 
+def indices(candidates: Candidates) -> list[int]:
+    return [x.sentence.index for x in candidates]
+
+
 def sum_over_pairs(sets: np.ndarray, table: np.ndarray) -> np.ndarray:
     """For each set, the sum of `table[i, j]` over its members i and j."""
     if not table.any():
@@ -28,7 +32,7 @@ def count_members(sets: np.ndarray, flags: Sequence[object] | np.ndarray) -> np.
 
 
 def size(sets: np.ndarray) -> np.ndarray:
-    return count_members(sets, np.ones(sets.shape[1]))
+    return count_members(sets, np.ones(sets.shape[1], np.float32))
 
 
 def same_paragraph(candidates: Candidates) -> np.ndarray:
@@ -38,5 +42,5 @@ def same_paragraph(candidates: Candidates) -> np.ndarray:
 
 def distances(candidates: Candidates) -> np.ndarray:
     """How many sentences j comes after i; 0 if it comes before, or in another paragraph."""
-    index = np.array([x.sentence.index for x in candidates])
+    index = np.array(indices(candidates))
     return np.maximum(index - index[:, None], 0) * same_paragraph(candidates)

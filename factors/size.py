@@ -6,7 +6,7 @@ import numpy as np
 
 import dpl
 
-from .sets import Candidates, size
+from .sets import Candidates, count_members, indices, size
 
 JOINING_WORDS = frozenset({"and", "both", "or", "same", "common", "than", "between", "differ"})
 
@@ -14,7 +14,7 @@ JOINING_WORDS = frozenset({"and", "both", "or", "same", "common", "than", "betwe
 @dpl.factor
 def listed_answer(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """An answer in several parts takes several sentences."""
-    return math.log(max(len(candidates[0].question.stated), 1)) * np.log(size(sets))
+    return math.log(max(len(candidates[0].query.stated), 1)) * np.log(size(sets))
 
 
 @dpl.factor(languages=["en"])
@@ -26,7 +26,8 @@ def comparison(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
 @dpl.factor
 def one_sentence_suffices(candidates: Candidates, sets: np.ndarray) -> np.ndarray:
     """A sentence that holds the answer and most of the question needs no other."""
-    question, idf = candidates[0].question, candidates[0].document.idf()
-    findable = math.fsum(idf[t] for t in question.terms if any(t in x.sentence.terms for x in candidates))
-    alone = [x.holds_answer * (x.overlap(question) / (findable or 1)) ** 2 for x in candidates]
-    return (size(sets) == 1) * (sets @ np.array(alone))
+    query, chosen = candidates[0].query, indices(candidates)
+    found = query.document.matches(query.question)
+    findable = found.rarity @ found.holds[chosen].any(0)
+    alone = query.verbatim[chosen] * (found.overlap[chosen] / (findable or 1)) ** 2
+    return (size(sets) == 1) * count_members(sets, alone)

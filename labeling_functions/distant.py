@@ -19,7 +19,7 @@ def distant_supervision(instances: list[dpl.Instance]) -> list[dpl.Vote]:
         question, size = group[0].question, group[0].settings.evidence_size
         sentences = [sentence.terms for sentence in question.document.sentences]
         budget = BUDGET if size is None else round(size)
-        chosen = maximum_coverage(sentences, question.query.terms, budget, fill=size is not None)
+        chosen = maximum_coverage(sentences, group[0].query.terms, budget, fill=size is not None)
         votes += [dpl.EVIDENCE if x.sentence.index in chosen else dpl.NOT_EVIDENCE for x in group]
     return votes
 

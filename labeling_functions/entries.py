@@ -1,65 +1,63 @@
 """For documents made of entries that each describe their title, as in an encyclopaedia."""
 
-import math
-from collections.abc import Iterator
+import numpy as np
 
 import dpl
 
-from .batches import by_question
+from .overlap import score, vote
 
 
-@dpl.labeling_function
-def named_in_question(x: dpl.Instance) -> dpl.Vote:
+@vote
+def named_in_question(query: dpl.Query) -> np.ndarray:
     """The question names the sentence's entry."""
-    return dpl.EVIDENCE if x.sentence.paragraph in x.question.subjects else dpl.ABSTAIN
+    return _by_paragraph(
+        query, [paragraph in query.question.subjects for paragraph in query.document.paragraphs]
+    )
 
 
-@dpl.labeling_function
-def named_in_answer(x: dpl.Instance) -> dpl.Vote:
+@vote
+def named_in_answer(query: dpl.Query) -> np.ndarray:
     """The answer names the sentence's entry."""
-    subject = x.sentence.paragraph.subject
-    named = x.document.kind == "entries" and any(subject in a or a in subject for a in x.question.stated)
-    return dpl.EVIDENCE if named else dpl.ABSTAIN
+    stated = query.stated if query.document.kind == "entries" else ()
+    named = [any(p.subject in a or a in p.subject for a in stated) for p in query.document.paragraphs]
+    return _by_paragraph(query, named)
 
 
-@dpl.labeling_function(kind="score")
-def title_overlap(x: dpl.Instance) -> float | None:
+@score
+def title_overlap(query: dpl.Query) -> np.ndarray:
     """The share of the paragraph's title that the question and answer mention."""
-    title, idf = x.sentence.paragraph.title.terms, x.document.idf()
-    if not title:
-        return None
-    return math.fsum(idf[term] for term in title & x.query.terms) / math.fsum(idf[term] for term in title)
+    titles = [paragraph.title.terms for paragraph in query.document.paragraphs]
+    return _by_paragraph(
+        query, [len(title & query.terms) / len(title) if title else np.nan for title in titles]
+    )
 
 
-@dpl.labeling_function(kind="score")
-def early_in_entry(x: dpl.Instance) -> float | None:
+@score
+def early_in_entry(query: dpl.Query) -> np.ndarray:
     """An entry states its main facts first."""
-    return -math.log1p(x.sentence.position) if x.document.kind == "entries" else None
+    return -np.log1p(query.document.layout.position) * (query.document.kind == "entries")
 
 
-@dpl.labeling_function(kind="score", batch=True)
-def bridges_entries(instances: list[dpl.Instance]) -> list[float | None]:
+@score
+def bridges_entries(query: dpl.Query) -> np.ndarray:
     """The sentence is at one end of a mention of one entry in another, and the far end is relevant."""
-    return [score for group in by_question(instances) for score in _bridge_scores(group)]
+    document, subjects = query.document, query.question.subjects
+    scores = np.zeros(len(document.sentences))
+    if document.kind != "entries":
+        return scores
+    overlap = document.matches(query).overlap
+    relevance = overlap / (overlap.max() or 1) + named_in_question.function(query) + query.verbatim / 2
+    for entry in document.paragraphs:
+        if (
+            entry.sentences
+            and entry not in subjects
+            and (mentions := document.mentions[:, entry.index]).any()
+        ):
+            strength = relevance[entry.start : entry.start + len(entry.sentences)].max() * relevance[mentions]
+            scores[mentions] = np.maximum(scores[mentions], strength)
+            scores[entry.start] = max(scores[entry.start], strength.max())
+    return scores
 
 
-def _bridge_scores(instances: list[dpl.Instance]) -> Iterator[float | None]:
-    question = instances[0].question
-    if question.document.kind != "entries":
-        yield from [None] * len(instances)
-        return
-    overlap = [x.overlap(x.query) for x in question.instances]
-    relevance = [
-        value / (max(overlap) or 1) + (x.sentence.paragraph in question.subjects) + x.holds_answer / 2
-        for x, value in zip(question.instances, overlap, strict=True)
-    ]
-    scores = [0.0] * len(relevance)
-    for entry in question.document.paragraphs:
-        if entry in question.subjects or not entry.sentences:
-            continue
-        best = max(relevance[sentence.index] for sentence in entry.sentences)
-        for mention in question.document.sentences:
-            if mention.paragraph is not entry and entry.subject in mention:
-                for end in (mention.index, entry.start):
-                    scores[end] = max(scores[end], best * relevance[mention.index])
-    yield from (scores[x.sentence.index] for x in instances)
+def _by_paragraph(query: dpl.Query, values: list[bool] | list[float]) -> np.ndarray:
+    return np.array(values, float)[query.document.layout.paragraph]

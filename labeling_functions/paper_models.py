@@ -2,13 +2,13 @@
 
 import random
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 import dpl
 
 from .batches import by_question
-from .statements import statement
 
 INFERENCE_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -74,16 +74,14 @@ def same_sentiment(instances: list[dpl.Instance]) -> list[dpl.Vote]:
 @dpl.labeling_function(weight=0.4, batch=True, shortlist=4, languages=["en"])
 def inference(instances: list[dpl.Instance]) -> list[dpl.Vote]:
     """The sentence entails the question, put as a statement with its answer, or contradicts it."""
-    pairs = [(x.sentence.text, statement(x.question.text, _closest_answer(x))) for x in instances]
+    pairs = [(x.sentence.text, x.query.as_sentence(_closest_statement(x))) for x in instances]
     votes = {"entailment": dpl.EVIDENCE, "neutral": dpl.ABSTAIN, "contradiction": dpl.NOT_EVIDENCE}
     return [votes[_likeliest(p)] for p in instances[0].models.classify(pairs, INFERENCE_MODEL)]
 
 
-def _closest_answer(x: dpl.Instance) -> str:
+def _closest_statement(x: dpl.Instance) -> Any:
     """Of an answer in several parts, the one that this sentence is likeliest to support."""
-    return max(
-        x.question.answers, key=lambda part: (x.overlap(part), -len(part.words)), default=x.answer
-    ).text
+    return max(x.query.statements, key=lambda part: (x.overlap(part), -len(part.words)))
 
 
 def _likeliest(probabilities: dict[str, float]) -> str:

@@ -1,4 +1,6 @@
 import gc
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +8,6 @@ import pytest
 
 import dpl
 from dpl.functions import batches
-from dpl.stages import resuming
 from dpl.system import cache, disk_lists
 
 
@@ -64,11 +65,26 @@ def test_functions_that_never_fire_change_nothing(corpus, run):
     assert (rows.coverage == 0).all() and (rows.weight == rows.prior).all()
 
 
-def test_the_same_seed_gives_the_same_labels_with_or_without_the_cache(corpus, empty_cache):
-    corpus = replace(corpus, documents=corpus.documents[:3])
-    first, cached, other = (dpl.denoise(corpus, seed=seed) for seed in (1, 1, 2))
+def test_the_same_labels_come_with_or_without_the_cache(corpus, empty_cache):
+    corpus, options = replace(corpus, documents=corpus.documents[:3]), {"extra": [dpl.keywords("the")]}
+    first, cached = (dpl.denoise(corpus, **options) for _ in range(2))
     cache.clear()
-    assert first.labels == cached.labels == dpl.denoise(corpus, seed=1).labels != other.labels
+    assert first.labels == cached.labels == dpl.denoise(corpus, **options).labels
+
+
+def test_fast_never_imports_torch():
+    run = "dpl.denoise(dpl.sample(), preset='fast', extra=[dpl.keywords('the')])"
+    code = f"import sys, dpl; {run}; print(*sys.modules)"
+    assert not {"torch", "spacy"} & set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
+
+
+def test_pretrained_models_see_only_the_questions_in_doubt():
+    run, fast = dpl.denoise(dpl.sample()), denoise(dpl.sample())
+    asked = run.votes["reranker"].notna().groupby("question_id").any()
+    confidences = [[fast[name].confidence for name in asked.index[asked == side]] for side in (True, False)]
+    assert 0 < asked.mean() < 0.5 and np.mean(confidences[0]) < np.mean(confidences[1]) - 0.05
 
 
 def test_gold_in_the_input_never_changes_labels(corpus, run, tmp_path, monkeypatch):
@@ -94,7 +110,6 @@ def test_how_the_work_is_cut_and_kept_changes_no_label(many_documents, empty_cac
     assert [label.evidence for label in expected] == [(9 * q + d,) for d in range(6) for q in range(8)]
     cache.clear()
     monkeypatch.setattr(disk_lists, "IN_MEMORY", 100)
-    monkeypatch.setattr(resuming, "KEPT_TEXTS", 0)
     monkeypatch.setattr(batches, "FEWEST_IN_PIECE", 3)
     monkeypatch.setattr(batches, "MOST_IN_PIECE", 3)
     found = denoise(many_documents)

@@ -12,7 +12,7 @@ from dpl.data.settings import Settings
 from dpl.functions.batches import Batch, answered
 from dpl.functions.fingerprint import fingerprint
 from dpl.functions.snorkel import from_snorkel, is_snorkel, label_matrix, to_frame
-from dpl.functions.votes import Voter, Votes
+from dpl.functions.votes import call
 from dpl.models import Models
 
 CORPUS = dpl.load(
@@ -34,8 +34,8 @@ CORPUS = dpl.load(
 def matrix(lfs):
     functions = [from_snorkel(lf) for lf in lfs]
     batch = Batch(answered(CORPUS.documents), Settings(), Models(Settings()))
-    raw = Voter(functions, np.ones(len(lfs))).vote(batch)
-    return label_matrix(Votes(tuple(f.name for f in functions), raw), [False] * len(lfs))
+    raw = [np.transpose([call(function, q.instances) for function in functions]) for q in batch.questions]
+    return label_matrix(raw, [False] * len(lfs))
 
 
 @preprocessor(memoize=True)
@@ -130,5 +130,5 @@ def test_scores_are_thresholded_within_their_question():
         Key("d", "a"): np.array([[9, 0.1], [5, 0.1], [1, 0.1], [1, 0.1], [nan, 0.1]]),
         Key("d", "b"): np.array([[-20, nan], [-10, nan]]),
     }
-    labels = label_matrix(Votes(("varied", "flat"), raw), [True, True])
+    labels = label_matrix(raw.values(), [True, True])
     assert labels.T.tolist() == [[1, -1, 0, 0, -1, 0, 1], [-1] * 7]

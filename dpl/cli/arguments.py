@@ -30,3 +30,14 @@ def read_priors(given: Iterable[str] | None) -> dict[str, float]:
         except ValueError:
             raise DplError(f"{usage}, not {f'{name}={value}'!r}.") from None
     return priors
+
+
+def read_budgets(given: Iterable[str] | None) -> dict[str, int | float]:
+    usage = "--budget takes NAME=N, a number of questions or a share, as in judge=200 or judge=0.3"
+    budgets: dict[str, int | float] = {}
+    for name, value in assignments(given, usage).items():
+        try:
+            budgets[name] = float(value) if "." in value else int(value)
+        except ValueError:
+            raise DplError(f"{usage}, not {f'{name}={value}'!r}.") from None
+    return budgets

@@ -22,14 +22,21 @@ SHOWN = ("q1", "q14", "q21")
 NEW_QUESTION = "What were the new chairs carved from?"  # On the first document. The sample does not ask it.
 
 
+LONG_QUESTION = "What happened on the night of the storm?"
+LONG_ANSWER = (
+    "A wave flooded the shed that housed the generator. Marit set her kitchen chairs alight on the cliff. "
+    "All nine boats reached the harbour."
+)
+
+
 def demo(
     preset: PresetName = Settings.preset,
     copy_sample: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the sample here, to try other commands on.")
     ] = None,
 ) -> None:
-    """Denoise a small sample, show the evidence that was found, and answer a new question."""
-    uses_models = line_up(Settings(preset=preset)).preset.classifier is not None
+    """Denoise a small sample, show the evidence, check a long answer, and answer a new question."""
+    uses_models = any(function.is_costly for function in line_up(Settings(preset=preset)).functions)
     if copy_sample:
         _copy_sample(copy_sample)
     note("Denoising the sample." + " Models are fetched the first time." * uses_models)
@@ -39,6 +46,7 @@ def demo(
         label = run[question.id]
         if question.id in SHOWN or label.flag == "unsupported":
             _show(document, question, label)
+    _check(run, corpus.documents[0])
     if uses_models:
         _answer(run, corpus.documents[0], NEW_QUESTION)
     say(
@@ -62,6 +70,21 @@ def _show(document: Document, question: Question, label: dpl.Label) -> None:
         )
     if label.flag:
         echo(style("Flagged: the document does not seem to support this answer.", "yellow"))
+    echo()
+
+
+def _check(run: dpl.Run, document: Document) -> None:
+    sentences = [sentence.text for sentence in document.sentences]
+    asked = {"question": LONG_QUESTION, "answer": LONG_ANSWER}
+    (label,) = run.apply([{"sentences": sentences, "questions": [asked]}])
+    echo(style(f"Q: {LONG_QUESTION}", bold=True) + " (a long answer, checked statement by statement)")
+    for statement in label.statements:
+        is_supported = statement.support == "supported"
+        lacking = "" if is_supported else f"; the evidence lacks: {', '.join(statement.missing)}"
+        verdict = style(f"[{statement.support}{lacking}]", "green" if is_supported else "red", bold=True)
+        echo(f"{style(f'A: {statement.text}', bold=True)} {verdict}")
+        for index in statement.evidence:
+            echo(style(f"> {label.probabilities[index]:.2f}  {sentences[index]}", "green"))
     echo()
 
 

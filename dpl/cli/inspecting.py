@@ -9,7 +9,7 @@ import dpl
 from dpl.cli import summary
 from dpl.cli.arguments import RunFolder
 from dpl.functions import files
-from dpl.plugins import note, say
+from dpl.plugins import say
 
 
 def weights(folder: RunFolder) -> None:
@@ -31,20 +31,13 @@ def report(
 
 
 def try_functions(
-    file: Annotated[Path, Argument(metavar="FILE.py", help="Your labeling functions.")], folder: RunFolder
+    file: Annotated[Path, Argument(metavar="FILE.py", help="Your functions and factors.")], folder: RunFolder
 ) -> None:
-    """Dry-run labeling functions against a run's labels."""
+    """Dry-run labeling functions and factors against a run's labels."""
     run = dpl.load_run(folder)
     with files.loaded([file]) as signals:
-        functions = [signal for signal in signals if isinstance(signal, dpl.LabelingFunction)]
-        factors = ", ".join(signal.name for signal in signals if signal not in functions)
-        remedy = "To see a factor's weight, give the file to `dpl denoise --functions`."
-        if not functions:
-            raise dpl.DplError(f"{file} has only factors, which have no dry run. {remedy}")
-        for function in functions:
-            say(str(run.dry_run(function)), "")
-    if factors:
-        note(f"Not tried: {factors}. {remedy}")
+        for signal in signals:
+            say(str(run.dry_run(signal)), "")
 
 
 def compare(

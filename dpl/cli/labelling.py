@@ -7,7 +7,16 @@ from typer import Option
 
 import dpl
 from dpl.cli import summary
-from dpl.cli.arguments import FunctionFiles, NewRun, PresetName, ReplaceRun, RunFolder, SkipBad, read_priors
+from dpl.cli.arguments import (
+    FunctionFiles,
+    NewRun,
+    PresetName,
+    ReplaceRun,
+    RunFolder,
+    SkipBad,
+    read_budgets,
+    read_priors,
+)
 from dpl.cli.hardware import Device, RayAddress
 from dpl.data.settings import Settings
 from dpl.export import earlier
@@ -27,7 +36,7 @@ def denoise(
     functions: FunctionFiles = None,
     preset: PresetName = Settings.preset,
     evidence_size: Annotated[
-        float | None, Option(metavar="N", help="Mean sentences a question. Estimated if not given.")
+        float | None, Option(metavar="N", help="Hold the labels to this mean number of sentences.")
     ] = None,
     gold: Annotated[Path | None, Option(metavar="FILE", help="Gold evidence for a few questions.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same labels.")] = Settings.seed,
@@ -41,6 +50,10 @@ def denoise(
     ] = None,
     prior: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Set a function's prior. Repeatable.")
+    ] = None,
+    budget: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=N", help="Ask a function about N questions at most. Repeatable."),
     ] = None,
     add: Annotated[
         list[str] | None, Option(metavar="NAME", help="Add an installed function or factor. Repeatable.")
@@ -73,10 +86,12 @@ def denoise(
         "spacy_model": spacy_model,
     }
     settings = Settings(language=language or Settings.language, **options)
-    priors, columns = read_priors(prior), read_columns(column)
+    priors, budgets, columns = read_priors(prior), read_budgets(budget), read_columns(column)
     with files.loaded(functions or []) as own:
         extra = [*own, *dict.fromkeys(add or [])]
-        line_up(settings, extra, drop or [], priors)  # A misspelt name should not wait for torch.
+        line_up(
+            settings, extra, drop or [], priors, budgets
+        )  # A misspelt name should not wait for the input.
         corpus = dpl.load(
             *inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad
         )
@@ -85,6 +100,7 @@ def denoise(
             extra=extra,
             drop=drop or [],
             priors=priors,
+            budgets=budgets,
             gold=gold,
             device=device,
             ray=ray or False,
@@ -125,6 +141,7 @@ def extract(
     folder: RunFolder,
     inputs: Inputs,
     out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
+    functions: FunctionFiles = None,
     column: Columns = None,
     skip_bad: SkipBad = False,
     device: Device = None,
@@ -144,9 +161,10 @@ def extract(
         note(choice)
     for problem in corpus.skipped:
         note(f"Skipped {problem}")
-    if not storage.stored_extractor(run):
+    if not functions and not storage.stored_extractor(run):
         note(f"Training the extractor. This happens once: it is kept in {folder}.")
-    records = run.extract(corpus, device=device)
+    with files.loaded(functions or []) as own:
+        records = run.extract(corpus, extra=own, device=device)
     with new_file(out, output, overwrite=overwrite, inputs=protected) as draft:
         storage.write_lines(draft, records)
     say(f"Wrote the evidence for {counted(len(records), 'question')} to {out}.")

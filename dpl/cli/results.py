@@ -52,6 +52,9 @@ def review(
         Path | None, Option(metavar="FILE", help="RUN/review.jsonl by default; .csv for a spreadsheet.")
     ] = None,
     count: Annotated[int, Option(metavar="N", help="How many questions to list.")] = 50,
+    function: Annotated[
+        str | None, Option(metavar="NAME", help="List those where this function would change the label.")
+    ] = None,
     whole: Annotated[bool, Option("--whole", help="List every sentence, however long the document.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier review file.")] = False,
 ) -> None:
@@ -63,7 +66,7 @@ def review(
             f"{path} already exists, and may hold corrections. Name another file with --out, "
             "or replace it with --overwrite."
         )
-    written = run.review(path, count, whole=whole, overwrite=overwrite)
+    written = run.review(path, count, function=function, whole=whole, overwrite=overwrite)
     say(
         f"Wrote {counted(written, 'question')} to {path}.",
         "Correct the evidence where it is wrong, and mark the question as `checked` where it is right.",

@@ -6,23 +6,20 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from dpl.cli.terminal import table
+from dpl.inspection import outcome
 from dpl.inspection.wording import counted, one_line, percent
+from dpl.plugins import table
 from dpl.run import Run
 
 _SKIPPED_SHOWN = 3
 _FLAGS = {"unsupported": "whose answer seems unsupported", "no_answer": "with an empty answer"}
-_STATUSES = {
-    "inverted": "Inverted, so counted against their prior",
-    "redundant": "Redundant, since others say much the same",
-    "rare": "Too rare to judge, so left at their prior",
-}
 
 
 def labels(run: Run) -> Iterator[str]:
     size = f"{counted(len(run), 'question')} on {counted(len(run.corpus.documents), 'document')}"
     yield f"Labelled {size} in {run.summary.seconds:.0f} s, with the preset {run.settings.preset}."
     yield from map(one_line, run.corpus.choices)
+    yield from outcome.verdicts(run)
     for flag, count in Counter(label.flag for label in run if label.flag).items():
         yield f"Flagged {counted(count, 'question')} {_FLAGS[flag]}."
     if skipped := run.corpus.skipped:
@@ -32,27 +29,12 @@ def labels(run: Run) -> Iterator[str]:
 
 
 def learning(run: Run) -> Iterator[str]:
-    summary = run.summary
-    origin = "as given" if run.settings.evidence_size else "estimated; --evidence-size sets it"
-    yield f"Evidence size: {summary.evidence_size:g} sentences a question ({origin})."
-    if summary.gold:
-        yield f"Gold for {counted(len(summary.gold), 'question')} was kept, and informed size and weights."
-    rounds = counted(len(summary.rounds), "round")
-    if not summary.rounds:
-        yield "EM did not run: every weight is its prior."
-    elif summary.converged:
-        yield f"EM converged in {rounds}."
-    else:
-        yield f"EM did not converge in {rounds}; --rounds allows more."
-    own = {name: record for name, record in run.weight_records.items() if name not in summary.built_in}
-    for status, meaning in _STATUSES.items():
-        # A preset has functions for many kinds of data, so some are rare in any one.
-        records = own if status == "rare" else run.weight_records
-        if names := [name for name, record in records.items() if record["status"] == status]:
-            yield f"{meaning}: {', '.join(names)}."
-    if summary.standing_aside:
-        yield f"Standing aside in the language {run.settings.language}: {', '.join(summary.standing_aside)}."
-    if own:
+    origin = "as given" if run.settings.evidence_size else "on average; --evidence-size sets it"
+    yield f"Evidence size: {run.summary.evidence_size:g} sentences a question ({origin})."
+    yield from map(one_line, outcome.learning(run))
+    if own := {
+        name: record for name, record in run.weight_records.items() if name not in run.summary.built_in
+    }:
         yield ""
         yield from weights(own, "your function")
 
@@ -64,15 +46,16 @@ def weights(records: Mapping[str, Mapping[str, Any]], title: str) -> list[str]:
             record["kind"],
             f"{record['prior']:z.2f}",
             f"{record['weight']:z.2f}",
-            f"{record['low']:z.2f} to {record['high']:z.2f}",
+            "–" if record["low"] is None else f"{record['low']:z.2f} to {record['high']:z.2f}",
             percent(record["coverage"]),
             percent(record["conflicts"]),
+            "–" if record["changed"] is None else f"{record['changed']:,}",
             record["status"] + (f", a copy of {record['copy_of']}" if record["copy_of"] else ""),
         ]
         for name, record in records.items()
     ]
-    header = [title, "kind", "prior", "weight", "interval", "coverage", "conflicts", "status"]
-    return table([header, *rows], "<<>>>>><")
+    header = [title, "kind", "prior", "weight", "interval", "coverage", "conflicts", "changed", "status"]
+    return table([header, *rows], "<<>>>>>><")
 
 
 def next_steps(folder: Path) -> Iterator[str]:

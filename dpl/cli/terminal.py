@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dpl.plugins import note
-from dpl.plugins import table as table
 
 
 def complain(message: str) -> None:

@@ -2,12 +2,32 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from dpl.data.documents import Document, Key, Question
 from dpl.system import disk_lists
 
 Flag = Literal["no_answer", "unsupported"]
+Support = Literal["supported", "unsupported", "contradicted"]
+
+
+class Statement(NamedTuple):
+    """A sentence of a long answer, a part of a list, or the whole of a short answer."""
+
+    text: str
+    evidence: tuple[int, ...]
+    support: Support
+    probability: float  # That it is supported.
+    missing: tuple[str, ...] = ()  # Its words and numbers that the evidence lacks.
+
+    def to_record(self) -> dict[str, Any]:
+        return self._asdict() | {"evidence": list(self.evidence), "missing": list(self.missing)}
+
+    @classmethod
+    def of(
+        cls, text: str, evidence: Iterable[int], support: Support, probability: float, missing: Iterable[str]
+    ) -> "Statement":
+        return cls(text, tuple(evidence), support, probability, tuple(missing))
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +40,7 @@ class Label:
     probabilities: tuple[float, ...]
     confidence: float
     flag: Flag | None = None
+    statements: tuple[Statement, ...] = ()  # Empty where there is no answer to judge.
 
     @property
     def key(self) -> Key:
@@ -37,6 +58,7 @@ class Label:
             "spans": [[sentence.start, sentence.end] for sentence in chosen],
             "confidence": self.confidence,
             "flag": self.flag,
+            "statements": [statement.to_record() for statement in self.statements],
             "probabilities": list(self.probabilities),
         }
         if any(paragraph.id is not None for paragraph in document.paragraphs):
@@ -52,6 +74,7 @@ class Label:
             tuple(record["probabilities"]),
             record["confidence"],
             record["flag"],
+            tuple(Statement.of(**statement) for statement in record.get("statements", ())),
         )
 
 
@@ -63,8 +86,10 @@ def label_column(labels: Iterable[Label] = ()) -> disk_lists.Column[Label]:
 
 
 def to_row(label: Label) -> list[Any]:
-    return [*label.key, label.evidence, label.probabilities, label.confidence, label.flag]
+    return [*label.key, label.evidence, label.probabilities, label.confidence, label.flag, label.statements]
 
 
 def from_row(row: list[Any]) -> Label:
-    return Label(row[0], row[1], tuple(row[2]), tuple(row[3]), row[4], row[5])
+    return Label(
+        row[0], row[1], tuple(row[2]), tuple(row[3]), row[4], row[5], tuple(Statement.of(*s) for s in row[6])
+    )

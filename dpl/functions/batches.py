@@ -23,7 +23,6 @@ class Pieces(Sequence[Document]):
         self._documents, self._only_answered = documents, only_answered
         self._places: list[tuple[int, int]] = []  # A document's position, and the piece's first question.
         self.questions, self.instances = array("q"), array("q")
-        self.texts = 0  # How many sentences and questions there are to analyse.
         self._last: tuple[int, Document] | None = None
         for position, document in enumerate(map(self._narrowed, documents)):
             step = _piece_size(document)
@@ -31,7 +30,6 @@ class Pieces(Sequence[Document]):
                 self._places.append((position, first))
                 self.questions.append(min(step, len(document.questions) - first))
                 self.instances.append(self.questions[-1] * len(document.sentences))
-                self.texts += self.questions[-1] + len(document.sentences)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
@@ -56,7 +54,7 @@ class Batches(Sequence[list[Document]]):
 
     def __init__(self, pieces: Pieces, size: float = INSTANCES_PER_BATCH) -> None:
         self._pieces, self._starts = pieces, array("q")
-        self.questions, self.texts = array("q"), pieces.texts
+        self.questions = array("q")
         filled = size
         for piece, instances in enumerate(pieces.instances):
             if filled >= size:

@@ -1,16 +1,19 @@
-"""The two decorators, and the objects that they make."""
+"""The decorators, and the objects that they make."""
 
 import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Literal, overload
+
+import numpy as np
 
 from dpl.errors import DplError
 
 DEFAULT_PRIOR = 0.5
+VERIFIER_PRIOR = 5.0  # Enough to overrule the built-in verdict, however sure that is.
 
 
 class Vote(Enum):
@@ -23,14 +26,20 @@ class Vote(Enum):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Signal:
-    """What labeling functions and factors have in common: a name, a prior and a plain function."""
+    """What labeling functions, factors and verifiers have in common: a name, a prior and a plain function."""
 
     function: Callable[..., Any]
     name: str
     weight: float
     languages: tuple[str, ...] | None = None
+    budget: int | float | None = None
 
     def __post_init__(self) -> None:
+        if self.budget is not None and not _is_budget(self.budget):
+            raise DplError(
+                f"{self.name}: a budget is a whole number of questions, or a share such as 0.3, "
+                f"not {self.budget!r}."
+            )
         if not callable(self.function):
             raise DplError(f"expected a function, got {self.function!r}. Options take names: (weight=1.0).")
         if not isinstance(self.weight, Real) or not math.isfinite(self.weight):
@@ -53,6 +62,7 @@ class LabelingFunction(Signal):
 
     kind: Literal["vote", "score"] = "vote"
     batch: bool = False
+    per_query: bool = False
     shortlist: int | None = None
     version: object = None
     cache: bool = True
@@ -64,7 +74,15 @@ class LabelingFunction(Signal):
         if self.shortlist is not None and self.shortlist < 2:
             raise DplError(f"{self.name}: a shortlist needs at least 2 sentences to compare.")
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether it is asked only after the others have said where to look."""
+        return self.shortlist is not None or self.budget is not None
+
     def __call__(self, x: Any) -> Any:
+        if self.per_query:
+            value = self.function(x.query)[x.sentence.index]
+            return Vote(int(value)) if self.kind == "vote" else None if math.isnan(value) else float(value)
         return self.function([x])[0] if self.batch and not isinstance(x, Sequence) else self.function(x)
 
 
@@ -73,6 +91,22 @@ class Factor(Signal):
     """Scores whole sets of sentences: of one question, or of two on the same document."""
 
     kind: Literal["plain", "factor", "pair"]
+
+    def score(self, instances: Sequence[Any], evidence: Sequence[int]) -> float:
+        """Its value for one set, given by position among the instances. For testing a factor."""
+        if self.kind == "pair":
+            raise DplError(f"{self.name} takes two questions. Call it with the instances and sets of both.")
+        if self.kind == "plain":
+            return float(self.function([instances[i] for i in sorted(evidence)]))
+        return float(self.function(list(instances), np.isin([range(len(instances))], evidence))[0])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Verifier(Signal):
+    """Judges whether a statement's evidence supports it."""
+
+    version: object = None
+    cache: bool = True
 
 
 @overload
@@ -84,7 +118,9 @@ def labeling_function(
     kind: Literal["vote", "score"] = ...,
     name: str | None = ...,
     batch: bool = ...,
+    per_query: bool = ...,
     shortlist: int | None = ...,
+    budget: int | float | None = ...,
     languages: Sequence[str] | None = ...,
     version: object = ...,
     cache: bool = ...,
@@ -97,7 +133,9 @@ def labeling_function(
     kind: Literal["vote", "score"] = "vote",
     name: str | None = None,
     batch: bool = False,
+    per_query: bool = False,
     shortlist: int | None = None,
+    budget: int | float | None = None,
     languages: Sequence[str] | None = None,
     version: object = None,
     cache: bool = True,
@@ -110,7 +148,11 @@ def labeling_function(
             higher for evidence, or None for missing.
         name: Defaults to the function's own.
         batch: The function takes a list of instances (whole questions) and returns as many values.
+        per_query: The function takes `x.query` and returns an array with a number for each sentence of
+            the document: 1, 0 or -1 for votes, and NaN for a missing score. It is the quickest form.
         shortlist: Ask it only about each question's N most promising sentences. For slow functions.
+        budget: Ask it about at most this many questions (a float is a share), those in most doubt, and
+            only about their candidates. For functions that cost money or time.
         languages: It stands aside in any other language.
         version: Change it to discard cached votes, when the function reads outside state.
         cache: False never caches its votes.
@@ -123,7 +165,9 @@ def labeling_function(
             weight=weight,
             kind=kind,
             batch=batch,
+            per_query=per_query,
             shortlist=shortlist,
+            budget=budget,
             languages=_as_tuple(languages),
             version=version,
             cache=cache,
@@ -173,7 +217,50 @@ def factor(
     return decorate if function is None else decorate(function)
 
 
-def failure(signal: Signal, place: str, error: Exception) -> DplError:
+@overload
+def verifier(function: Callable[..., Any], /) -> Verifier: ...
+@overload
+def verifier(
+    *,
+    weight: float = ...,
+    name: str | None = ...,
+    budget: int | float | None = ...,
+    languages: Sequence[str] | None = ...,
+    version: object = ...,
+    cache: bool = ...,
+) -> Callable[[Callable[..., Any]], Verifier]: ...
+def verifier(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    weight: float = VERIFIER_PRIOR,
+    name: str | None = None,
+    budget: int | float | None = None,
+    languages: Sequence[str] | None = None,
+    version: object = None,
+    cache: bool = True,
+) -> Any:
+    """Turn a function of a statement and its evidence sentences into a vote on the verdict.
+
+    It returns "supported", "unsupported", "contradicted", or None to abstain. `weight` is what its vote adds
+    to the log-odds of that verdict. The other options are those of `labeling_function`.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Verifier:
+        return Verifier(
+            function=function,
+            name=name or _name_of(function),
+            weight=weight,
+            budget=budget,
+            languages=_as_tuple(languages),
+            version=version,
+            cache=cache,
+        )
+
+    return decorate if function is None else decorate(function)
+
+
+def failure(signal: Signal, place: str, error: BaseException) -> DplError:
     """Word an exception from a user's function, with the line in their code that raised it."""
     if isinstance(error, DplError):
         return DplError(f"{signal.name}: {error}")
@@ -185,6 +272,12 @@ def failure(signal: Signal, place: str, error: Exception) -> DplError:
         trace = trace.tb_next
     cause = " ".join(str(error).split())
     return DplError(f"{signal.name}{line} failed on {place}: {type(error).__name__}: {cause}")
+
+
+def _is_budget(value: object) -> bool:
+    if isinstance(value, float):
+        return 0 <= value <= 1
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0
 
 
 def _name_of(function: object) -> str:

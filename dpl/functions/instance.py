@@ -1,202 +1,43 @@
 """What a labeling function sees: one sentence, with its question, answer and document. Never gold."""
 
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from itertools import accumulate
 
 import numpy as np
 
 from dpl.data.documents import Document, Key, Paragraph, Question, Sentence
 from dpl.data.settings import Settings
-from dpl.models import Entity, Models
-from dpl.text import words
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
-Unit = Literal["terms", "stems", "bigrams", "fragments"]
-
-
-class Context:
-    """Shared by a batch of instances: what one of them asks of a model is computed for all at once."""
-
-    def __init__(self, settings: Settings, models: Models) -> None:
-        self.settings = settings
-        self.models = models
-        self.instances: Sequence[Instance] = ()
-        self._results: dict[object, dict[Any, Any]] = defaultdict(dict)
-
-    def lookup(
-        self, kind: object, item: Any, peers: Callable[[], list[Any]], compute: Callable[[list[Any]], Any]
-    ) -> Any:
-        known = self._results[kind]
-        if item not in known:
-            missing = [peer for peer in dict.fromkeys([item, *peers()]) if peer not in known]
-            known.update(zip(missing, compute(missing), strict=True))
-        return known[item]
-
-
-class Text:
-    """A string, with analyses that are made when first asked for."""
-
-    def __init__(self, text: str, context: Context, peers: Callable[["Instance"], Sequence["Text"]]) -> None:
-        self.text = text
-        self._context = context
-        self._peers = peers
-        self._vocabulary = words.vocabulary(context.settings.language)
-
-    def __str__(self) -> str:
-        return self.text
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.text!r})"
-
-    def __contains__(self, phrase: "Text | str") -> bool:
-        """Whether the phrase occurs here as whole words, whatever the case and punctuation."""
-        wanted = phrase._phrase if isinstance(phrase, Text) else f" {' '.join(words.split(phrase))} "
-        return not wanted.isspace() and wanted in self._phrase
-
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        """Lower-cased, in order, without punctuation."""
-        return words.split(self.text)
-
-    @cached_property
-    def stems(self) -> frozenset[str]:
-        return frozenset(self._stemmed)
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        """The stems of content words."""
-        is_content = self._vocabulary.is_content
-        return frozenset(s for w, s in zip(self.words, self._stemmed, strict=True) if is_content(w))
-
-    @cached_property
-    def bigrams(self) -> frozenset[str]:
-        return frozenset(map(" ".join, zip(self._stemmed, self._stemmed[1:], strict=False)))
-
-    @cached_property
-    def fragments(self) -> frozenset[str]:
-        """Runs of four letters in content words. They match through typos, derivations and compounds."""
-        padded = [f" {word} " for word in self.words if self._vocabulary.is_content(word)]
-        return frozenset([word[i : i + 4] for word in padded for i in range(max(1, len(word) - 3))])
-
-    @property
-    def spacy(self) -> "Doc":
-        """From the run's `spacy_model`, or else a blank pipeline for its language."""
-        return self._analysis("spacy", self._context.models.parse)
-
-    @property
-    def tokens(self) -> list[str]:
-        return [token.text for token in self.spacy if not token.is_space]
-
-    @property
-    def entities(self) -> tuple[Entity, ...]:
-        return self._analysis("entities", self._context.models.entities)
-
-    @property
-    def embedding(self) -> np.ndarray:
-        """Of length 1, so that `a.embedding @ b.embedding` is a cosine."""
-        return self._analysis("embedding", self._context.models.embed)
-
-    def _analysis(self, kind: str, compute: Callable[[list[str]], Any]) -> Any:
-        def peers() -> list[str]:
-            return [peer.text for x in self._context.instances for peer in self._peers(x)]
-
-        return self._context.lookup(kind, self.text, peers, compute)
-
-    @cached_property
-    def _stemmed(self) -> tuple[str, ...]:
-        return self._vocabulary.stem(self.words)
-
-    @cached_property
-    def _phrase(self) -> str:
-        return f" {' '.join(self.words)} "
-
-
-class SentenceView(Text):
-    def __init__(self, sentence: Sentence, index: int, paragraph: "ParagraphView", context: Context) -> None:
-        super().__init__(sentence.text, context, lambda x: [x.sentence])
-        self.index = index
-        self.position = index - paragraph.start
-        self.paragraph = paragraph
-        self.start, self.end, self.meta = sentence.start, sentence.end, sentence.meta
-
-    @property
-    def titled(self) -> str:
-        """The text after its paragraph's title, which often says who "she" or "it" is."""
-        title = self.paragraph.title.text
-        return f"{title}: {self.text}" if title else self.text
-
-
-class ParagraphView:
-    def __init__(self, document: Document, index: int, context: Context) -> None:
-        paragraph = document.paragraphs[index]
-        self.index, self.start = index, paragraph.sentences.start
-        self.id, self.meta = paragraph.id, paragraph.meta
-        self.title = Text(paragraph.title, context, lambda x: [x.sentence.paragraph.title])
-        # "Mercury (planet)" is mentioned as "Mercury".
-        subject = re.sub(r"\([^()]*\)$", "", paragraph.title.strip())
-        self.subject = Text(subject, context, lambda x: [x.sentence.paragraph.subject])
-        self.sentences = tuple(
-            SentenceView(document.sentences[i], i, self, context) for i in paragraph.sentences
-        )
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return self.title.terms.union(*(sentence.terms for sentence in self.sentences))
-
-
-class DocumentView:
-    def __init__(self, document: Document, context: Context) -> None:
-        self.id, self.text, self.meta = document.id, document.text, document.meta
-        self.paragraphs = tuple(ParagraphView(document, i, context) for i in range(len(document.paragraphs)))
-        self.sentences = tuple(sentence for p in self.paragraphs for sentence in p.sentences)
-        self._idf: dict[Unit, Mapping[str, float]] = {}
-
-    @cached_property
-    def kind(self) -> Literal["text", "entries", "sections", "passages"]:
-        """One text; entries that each describe their title; titled sections; or untitled passages."""
-        paragraphs = [p for p in self.paragraphs if p.sentences]
-        if len(paragraphs) == 1:
-            return "text"
-        titled = [p for p in paragraphs if p.subject.words]
-        if 2 * len(titled) < len(paragraphs):
-            return "passages"
-        described = [
-            p for p in titled if 2 * len(p.subject.stems & p.sentences[0].stems) > len(p.subject.stems)
-        ]
-        return "entries" if 2 * len(described) >= len(paragraphs) else "sections"
-
-    def idf(self, unit: Unit = "terms") -> Mapping[str, float]:
-        """How rare each unit is among this document's sentences. Any string can be looked up."""
-        if unit not in self._idf:
-            counts = Counter(item for sentence in self.sentences for item in getattr(sentence, unit))
-            total = len(self.sentences) + 1
-            rarity = {item: math.log(total / (count + 0.5)) for item, count in counts.items()}
-            self._idf[unit] = defaultdict(lambda: math.log(total / 0.5), rarity)
-        return self._idf[unit]
+from dpl.functions.document_view import DocumentView, ParagraphView, SentenceView
+from dpl.functions.texts import Context, Text, Unit
+from dpl.models import Models
+from dpl.text import statements
+from dpl.text.hypotheses import hypothesis
 
 
 class QuestionView(Text):
     def __init__(self, question: Question, document: DocumentView, context: Context) -> None:
         super().__init__(question.text, context, lambda x: [x.question])
         self.id, self.meta, self.document = question.id, question.meta, document
+        self.key, self.source = Key(document.id, question.id), question
         self.answers = tuple(Text(a, context, lambda x: x.question.answers) for a in question.answers or ())
         self.aliases = tuple(Text(a, context, lambda x: x.question.aliases) for a in question.aliases)
         self.options = tuple(Text(o, context, lambda x: x.question.options) for o in question.options)
         self.answer = Text(" ".join(question.answers or ()), context, lambda x: [x.answer])
-        # The parts of the answer that are worth looking for: not a bare yes or no.
-        self.stated = tuple(a for a in self.answers if a.words and a.words not in self._vocabulary.verdicts)
-        self.query = Text(" ".join([self.text, *(a.text for a in self.stated)]), context, lambda x: [x.query])
+        self.stated = self.worth_seeking(self.answers)
+        queries: list[Query] = []
+        groups = [list(question.options) or [""]]  # With no answer, the options are what there is to go by.
+        if question.answers is not None:
+            groups = statements.split(question.answers, context.settings.language)
+        for group in groups:
+            queries.append(Query(self, group, queries[-1] if queries else None))
+        self.queries = tuple(queries)
+        self.statements = tuple(statement for query in queries for statement in query.statements)
 
-    @property
-    def key(self) -> Key:
-        return Key(self.document.id, self.id)
+    def worth_seeking(self, texts: Sequence[Text]) -> tuple[Text, ...]:
+        """Those that have words to look for, which a bare yes or no has not."""
+        return tuple(text for text in texts if text.words and text.words not in self._vocabulary.verdicts)
 
     @cached_property
     def subjects(self) -> tuple[ParagraphView, ...]:
@@ -208,28 +49,83 @@ class QuestionView(Text):
             p for p in named if not any(p.subject in o.subject and o.subject not in p.subject for o in named)
         )
 
+    @property
+    def instances(self) -> tuple["Instance", ...]:
+        """One for each sentence of the document, with the first statement."""
+        return self.queries[0].instances
+
+
+class Query(Text):
+    """The question followed by one statement of its answer, or by all parts of a short list.
+
+    Each query is a row of the graph, and gets evidence of its own.
+    """
+
+    def __init__(self, question: QuestionView, texts: Sequence[str], earlier: "Query | None") -> None:
+        context = question._context
+        self.question, self.document, self.earlier = question, question.document, earlier
+        self.statements = tuple(Text(text, context, lambda x: x._query.statements) for text in texts)
+        self.stated = question.worth_seeking(self.statements)
+        stated = [statement.text for statement in self.stated]
+        self.answer = Text(" ".join(stated), context, lambda x: [x._query.answer])
+        super().__init__(" ".join([question.text, *stated]).strip(), context, lambda x: [x._query])
+
     @cached_property
     def instances(self) -> tuple["Instance", ...]:
         """One for each sentence of the document."""
-        return tuple(Instance(sentence, self) for sentence in self.document.sentences)
+        return tuple(map(self.instance, range(len(self.document.sentences))))
+
+    def instance(self, sentence: int) -> "Instance":
+        return Instance(self.document.sentences[sentence], self, self.statements[0])
+
+    @cached_property
+    def focus(self) -> Text:
+        """What the evidence has to account for. One statement of several need not cover the question too."""
+        return self.answer if len(self.question.queries) > 1 and len(self.answer.terms) > 1 else self
+
+    def as_sentence(self, statement: Text) -> str:
+        """The question and one statement as an English sentence, such as inference models are trained on."""
+        return hypothesis(self.question.text, statement.text)
+
+    @cached_property
+    def verbatim(self) -> np.ndarray:
+        """For each sentence, whether it holds a statement, or an alias of the answer, word for word."""
+        wanted = self.stated + self.question.aliases if self.stated else ()
+        phrases = [text._phrase for text in wanted if text.words]
+        return np.array([any(map(s._phrase.__contains__, phrases)) for s in self.document.sentences], bool)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
 class Instance:
-    """One sentence, with its question and answer."""
+    """One sentence, with its question and one statement of the answer."""
 
-    sentence: SentenceView
-    question: QuestionView
+    __slots__ = ("_query", "_statement", "question", "sentence")
+
+    def __init__(self, sentence: SentenceView, query: Query, statement: Text) -> None:
+        self.sentence, self.question = sentence, query.question
+        self._query, self._statement = query, statement
+
+    def __repr__(self) -> str:
+        return f"Instance({self.sentence.text!r}, question={self.question.text!r})"
 
     @classmethod
     def from_text(cls, sentence: str, question: str, answer: str = "", *, language: str = "en") -> "Instance":
         """An instance to test a function on, from a document of one sentence."""
-        sentences = (Sentence(sentence, 0, len(sentence)),)
+        return cls.from_sentences([sentence], question, answer, language=language)[0]
+
+    @classmethod
+    def from_sentences(
+        cls, sentences: Sequence[str], question: str, answer: str = "", *, language: str = "en"
+    ) -> list["Instance"]:
+        """An instance for each sentence of a document, to test a factor or a rule that reads neighbours."""
+        starts = accumulate((len(text) + 1 for text in sentences), initial=0)
+        placed = tuple(
+            Sentence(t, start, start + len(t)) for t, start in zip(sentences, starts, strict=False)
+        )
         asked = Question("q", question, (answer,) if answer else ())
-        document = Document("d", sentence, sentences, (Paragraph(range(1)),), (asked,))
+        document = Document("d", " ".join(sentences), placed, (Paragraph(range(len(placed))),), (asked,))
         settings = Settings(language=language)
         context = Context(settings, Models(settings))
-        return QuestionView(asked, DocumentView(document, context), context).instances[0]
+        return list(QuestionView(asked, DocumentView(document, context), context).instances)
 
     @property
     def document(self) -> DocumentView:
@@ -240,13 +136,22 @@ class Instance:
         """All parts of the answer as one text."""
         return self.question.answer
 
+    # A function that reads neither of the next two is asked once about a sentence, not once a statement.
+
     @property
-    def query(self) -> Text:
-        """The question followed by its answer, unless that is a bare yes or no."""
-        return self.question.query
+    def statement(self) -> Text:
+        """The sentence of a long answer, or the part of a list, that evidence is sought for."""
+        self.question._context.read.add("statement")
+        return self._statement
+
+    @property
+    def query(self) -> Query:
+        self.question._context.read.add("query")
+        return self._query
 
     @property
     def settings(self) -> Settings:
+        self.question._context.read.add("settings")
         return self.question._context.settings
 
     @property
@@ -255,9 +160,8 @@ class Instance:
 
     @property
     def holds_answer(self) -> bool:
-        """Whether the sentence holds a part of the answer, or an alias, word for word."""
-        question = self.question
-        return bool(question.stated) and any(a in self.sentence for a in question.stated + question.aliases)
+        """Whether the sentence holds a statement of its query, or an alias, word for word."""
+        return bool(self.query.verbatim[self.sentence.index])
 
     def overlap(self, text: Text, unit: Unit = "terms") -> float:
         """The summed rarity of what the sentence shares with a text."""

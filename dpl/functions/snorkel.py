@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, ItemsView, KeysView, Sequence
+from collections.abc import Callable, ItemsView, Iterable, KeysView, Sequence
 from numbers import Real
 from types import CodeType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from dpl.data.settings import Settings
 from dpl.errors import DplError
 from dpl.functions.decorators import DEFAULT_PRIOR, LabelingFunction, Vote
 from dpl.functions.instance import Context, DocumentView, Instance, QuestionView, describe
-from dpl.functions.votes import Votes, standardise
+from dpl.functions.votes import standardise
 from dpl.models import Models
 
 if TYPE_CHECKING:
@@ -141,14 +141,14 @@ def to_frame(corpus: Corpus, *, plain: bool = False) -> "pd.DataFrame":
     )
 
 
-def label_matrix(votes: Votes, scored: Sequence[bool]) -> np.ndarray:
+def label_matrix(votes: Iterable[np.ndarray], scored: Sequence[bool]) -> np.ndarray:
     """[sentences of every question, functions] in Snorkel's terms: 1 evidence, 0 not evidence, -1 abstain.
 
     Within a question, a score gives 1 if it is the best or about a standard deviation above the mean,
     0 if it is below the mean, and otherwise abstains.
     """
-    blocks = [np.empty((0, len(votes.names)), int)]
-    for raw in votes.raw.values():
+    blocks = [np.empty((0, len(scored)), int)]
+    for raw in votes:
         standard = standardise(raw)
         high = (standard > 0) & (standard >= np.minimum(standard.max(0, initial=0), 1))
         signs = np.where(scored, np.select([high, standard < -1e-9], [1, -1]), raw)

@@ -1,98 +1,19 @@
-"""Ask labeling functions about every sentence, check what they return, and cache it."""
+"""Call a labeling function, check what it returns, and turn that into features."""
 
-import json
 import math
-import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from dpl.data.documents import Document, Key
-from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.functions.batches import Batch
 from dpl.functions.decorators import LabelingFunction, Vote, failure
-from dpl.functions.fingerprint import fingerprint
-from dpl.functions.instance import Instance, describe
-from dpl.models.cached_work import keep, recall
-from dpl.system import cache
+from dpl.functions.instance import Instance, Query, describe
 
 _VOTES: dict[object, int] = {True: 1, None: 0, False: -1, **{vote: vote.value for vote in Vote}}
-
-
-@dataclass(frozen=True)
-class Votes:
-    """For each question, a [sentences, functions] array: 1, 0 or -1 for votes; NaN for a missing score."""
-
-    names: tuple[str, ...]
-    raw: Mapping[Key, np.ndarray]
-
-
-class Voter:
-    """Applies a fixed list of functions, batch by batch."""
-
-    def __init__(self, functions: Sequence[LabelingFunction], screen: np.ndarray) -> None:
-        """`screen` weighs the functions that rank sentences for those with a shortlist."""
-        self.functions = functions
-        self._screen = screen
-        self._scored = np.array([function.kind == "score" for function in functions], bool)
-        self._shortlisted = np.array([function.shortlist is not None for function in functions], bool)
-
-    def vote(self, batch: Batch) -> dict[Key, np.ndarray]:
-        instances = [x for question in batch.questions for x in question.instances]
-        bounds = np.cumsum([0, *(len(question.instances) for question in batch.questions)])
-        raw = np.tile(np.where(self._scored, np.nan, 0.0), (len(instances), 1))
-        by_question = np.split(raw, bounds[1:-1])
-        content = content_digest(batch.documents, batch.context.settings)
-        for column in np.flatnonzero(~self._shortlisted).tolist():
-            raw[:, column] = self._ask(column, instances, batch, content)
-        if self._shortlisted.any():
-            ranks = [np.argsort(-self.features(part) @ self._screen, kind="stable") for part in by_question]
-        for column in np.flatnonzero(self._shortlisted).tolist():
-            size = self.functions[column].shortlist
-            rows = np.concatenate(
-                [start + np.sort(r[:size]) for start, r in zip(bounds, ranks, strict=False)]
-            )
-            asked = content and cache.digest(content, rows.tolist())
-            raw[rows, column] = self._ask(column, [instances[row] for row in rows], batch, asked)
-        return {question.key: part for question, part in zip(batch.questions, by_question, strict=True)}
-
-    def features(self, raw: np.ndarray) -> np.ndarray:
-        """One question's votes as the model reads them: [sentences, functions], scores standardised."""
-        standard = standardise(raw)
-        # A sentence that missed the shortlist is no better than the worst that made it.
-        standard = np.where(np.isnan(raw) & self._shortlisted, standard.min(0), standard)
-        return np.where(self._scored, standard, raw).astype(np.float32)
-
-    @property
-    def identity(self) -> str | None:
-        """Stands for all that the votes depend on beside the documents. None if some may not be cached."""
-        if None in self._fingerprints:
-            return None
-        shortlists = [function.shortlist for function in self.functions]
-        return cache.digest("survey", self._fingerprints, shortlists, self._screen.tolist())
-
-    @cached_property
-    def _fingerprints(self) -> list[str | None]:
-        return [
-            fingerprint((f.function, f.kind, f.batch, f.version)) if f.cache else None for f in self.functions
-        ]
-
-    def _ask(self, column: int, instances: list[Instance], batch: Batch, content: str | None) -> np.ndarray:
-        models, code = batch.context.models, self._fingerprints[column]
-        key = cache.digest("votes", code, content) if code and content else None
-        if (stored := recall(key, models)) is not None:
-            return np.frombuffer(stored)
-        batch.context.instances = instances
-        values = call(self.functions[column], instances)
-        keep(key, models, values.tobytes())
-        return values
 
 
 def standardise(raw: np.ndarray) -> np.ndarray:
@@ -109,6 +30,16 @@ def standardise(raw: np.ndarray) -> np.ndarray:
     return 2 * np.arcsinh(centred / np.where(spread > 1e-13, spread, np.inf) / 2)
 
 
+def features(raw: np.ndarray, scored: np.ndarray, partial: np.ndarray) -> np.ndarray:
+    """[sentences, functions] as the graph reads them: scores standardised, and 0 for what was never asked.
+
+    `partial` marks the functions that see a shortlist. A sentence that missed it is no better than the worst.
+    """
+    standard, unknown = standardise(raw), np.isnan(raw)
+    standard = np.where(unknown & partial, standard.min(0), standard)
+    return np.where(scored, standard, np.where(unknown, 0, raw)).astype(np.float32)
+
+
 def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarray:
     """The function's value on each instance, or an error that names both."""
     returned: list[Any] = []
@@ -117,8 +48,8 @@ def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarra
             returned = list(function.function(list(instances)))
         else:
             for x in instances:
-                returned.append(function.function(x))
-    except Exception as error:
+                returned.append(function(x) if function.per_query else function.function(x))
+    except (Exception, SystemExit) as error:
         place = _place(instances[len(returned)])
         raise failure(
             function, f"the batch that starts at {place}" if function.batch else place, error
@@ -137,6 +68,30 @@ def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarra
             raise DplError(
                 f"{function.name} returned {shown:.60} on {_place(instances[row])}. {remedy}"
             ) from None
+    return values
+
+
+def call_per_query(function: LabelingFunction, queries: Sequence[Query]) -> np.ndarray:
+    """The function's values on every sentence of each query, one query after another."""
+    returned = []
+    for query in queries:
+        try:
+            returned.append(values := np.asarray(function.function(query), float))
+        except (Exception, SystemExit) as error:
+            raise failure(function, describe(query.question), error) from error
+        if values.shape != (len(query.document.sentences),):
+            raise DplError(
+                f"{function.name} returned shape {values.shape} on {describe(query.question)}, "
+                f"which has {len(query.document.sentences)} sentences. Return a number for each."
+            )
+    values = np.concatenate(returned)
+    bad = np.isinf(values) if function.kind == "score" else np.sign(values) != values
+    if bad.any():
+        query = queries[np.cumsum(list(map(len, returned))).searchsorted(bad.argmax(), "right")]
+        raise DplError(
+            f"{function.name} returned {values[bad.argmax()]:g} on {describe(query.question)}. "
+            "A vote is 1, 0 or -1, and a score is finite, or NaN when it is missing."
+        )
     return values
 
 
@@ -171,19 +126,3 @@ def _read_score(value: Any) -> float:
 
 def _place(x: Instance) -> str:
     return f"{describe(x.question)}, sentence {x.sentence.index}"
-
-
-def content_digest(documents: Sequence[Document], settings: Settings) -> str | None:
-    """Everything that a function can read from its instances."""
-    # Metadata may hold arrays, whose repr leaves values out; their bytes do not.
-    try:
-        content = json.dumps(list(documents), default=_plain)
-    except (TypeError, ValueError, AttributeError, pickle.PicklingError):
-        return None
-    return cache.digest(content, settings)
-
-
-def _plain(value: Any) -> object:
-    if hasattr(value, "__dataclass_fields__"):
-        return [getattr(value, name) for name in value.__dataclass_fields__]
-    return pickle.dumps(value).hex()

@@ -1,42 +1,46 @@
-"""Every set of at most K out of M candidates, as one mask."""
+"""The sets that a query's evidence is chosen from, as one mask over its candidates in order of promise."""
 
 import functools
-from itertools import combinations
+import heapq
+import math
 
 import numpy as np
-import torch
+
+CANDIDATES = 24
+# How many sets there are of 1, 2, … sentences: all single ones, nearly all pairs, and the likeliest larger.
+_COUNTS = (24, 200, 200, 130, 80, 50, 30, 20, 10, 10)
+LARGEST = len(_COUNTS)
 
 
-class Subsets:
-    """Ordered by size, so row i is candidate i alone. The empty set is handled apart, in support.py."""
+def _likeliest(size: int, count: int) -> list[tuple[int, ...]]:
+    """A candidate's chance falls about as one over its rank, so sets go by the product of their ranks."""
+    found: list[tuple[int, ...]] = []
+    waiting, seen = [(0, tuple(range(size)))], set()
+    while waiting and len(found) < count:
+        found.append(ranks := heapq.heappop(waiting)[1])
+        for place, (rank, limit) in enumerate(zip(ranks, (*ranks[1:], CANDIDATES), strict=True)):
+            if rank + 1 < limit and (moved := (*ranks[:place], rank + 1, *ranks[place + 1 :])) not in seen:
+                seen.add(moved)
+                heapq.heappush(waiting, (math.prod(r + 1 for r in moved), moved))
+    return found
 
-    def __init__(self, candidates: int, largest: int) -> None:
-        self.candidates, self.largest = candidates, largest
-        members = [c for size in range(1, largest + 1) for c in combinations(range(candidates), size)]
-        self.mask = np.zeros((len(members), candidates), bool)  # [sets, candidates]
-        for row, chosen in enumerate(members):
-            self.mask[row, chosen] = True
-        self.row_of = {chosen: row for row, chosen in enumerate(members)}
-        self.members = torch.from_numpy(self.mask).float()
-        self.sizes = self.members.sum(1).long()  # [sets]
-        self.by_size = torch.nn.functional.one_hot(self.sizes - 1, largest).float()  # [sets, sizes]
-        self._among = [self._restrict(count) for count in range(candidates + 1)]
 
-    def __len__(self) -> int:
-        return len(self.mask)
+def _mask() -> np.ndarray:
+    members = [ranks for size, count in enumerate(_COUNTS, 1) for ranks in _likeliest(size, count)]
+    mask = np.zeros((len(members), CANDIDATES), bool)
+    for row, ranks in enumerate(members):
+        mask[row, ranks] = True
+    return mask
 
-    def among(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """For a question with only `count` candidates: the rows that it can use, and their mask."""
-        return self._among[count]
 
-    def _restrict(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.flatnonzero(~self.mask[:, count:].any(1))
-        mask = np.ascontiguousarray(self.mask[rows, :count])
-        mask.flags.writeable = False  # Every factor gets this same array.
-        return rows, mask
+MASK = _mask()  # [sets, candidates], the smaller sets first
+MEMBERS = MASK.astype(np.float32)
+SIZES = MASK.sum(1)
+STARTS = np.cumsum([0, *_COUNTS[:-1]])  # Where the sets of each size begin.
 
 
 @functools.cache
-def subsets_up_to(largest: int) -> Subsets:
-    """793 sets up to size 4, 2,509 up to 6, and 8,099 up to 10, where a 13th candidate is worth its cost."""
-    return Subsets(12 if largest <= 6 else 13, largest)
+def among(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For a query with only `count` candidates: the sets that it can use, and their mask."""
+    rows = np.flatnonzero(~MASK[:, count:].any(1))
+    return rows, MASK[rows, :count]

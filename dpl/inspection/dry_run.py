@@ -1,6 +1,7 @@
 """Try one labeling function against a run's labels, learning nothing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,17 @@ import pandas as pd
 
 from dpl.data.documents import Key
 from dpl.errors import DplError
-from dpl.functions.batches import Batch, answered, batches, count_questions
-from dpl.functions.decorators import LabelingFunction
-from dpl.functions.presets import as_signal
-from dpl.functions.votes import Voter, call
+from dpl.functions.batches import answered, batches, count_questions
+from dpl.functions.decorators import Factor, LabelingFunction
+from dpl.functions.presets import CLASSIFIER, as_signal, catalogue, line_up, presets
 from dpl.inspection import signals
 from dpl.inspection.display import Block, Heading, Result, Table
+from dpl.inspection.factor_dry_run import FactorDryRun
 from dpl.inspection.wording import answer_of, counted, has_unique_ids, one_line, percent
-from dpl.models import Models
 from dpl.runs.data import RunData
+from dpl.stages import budgets
+from dpl.stages.labelling import Labeller, by_question
+from dpl.stages.resuming import Passes
 from dpl.system.progress import track
 
 ALIKE = 0.5  # The correlation from which another function is worth a mention.
@@ -35,8 +38,8 @@ class DryRun(Result):
         agreeing, disagreeing: The rows of `votes` on each side, the surest labels first.
     """
 
-    def __init__(self, run: RunData, function: Any, examples: int) -> None:
-        self._function = function = _labeling_function(function, run.settings.language)
+    def __init__(self, run: RunData, function: LabelingFunction, examples: int) -> None:
+        self._function = function
         self._examples, self._scored = max(examples, 0), function.kind == "score"
         self._is_in_run = function.name in run.weight_records
         self._has_unique_ids = has_unique_ids(run.asked)
@@ -44,7 +47,7 @@ class DryRun(Result):
         evidence = {key: signals.evidence_mask(run[key].evidence, len(values[key])) for key in values}
         flat = np.concatenate(list(values.values()))
         self._sentences = len(flat)
-        self.coverage = float((~np.isnan(flat) if self._scored else flat != 0).mean())
+        self.coverage = float((~np.isnan(flat) if self._scored else np.nan_to_num(flat) != 0).mean())
         self.votes = _vote_table(run, values, self._scored)
         self._usual = float(np.concatenate(list(evidence.values())).mean())
         if self._scored:
@@ -106,39 +109,40 @@ class DryRun(Result):
         return [name, asked, value, f"{row['probability']:.2f}", one_line(row["text"], 240)]
 
 
-def _labeling_function(item: Any, language: str) -> LabelingFunction:
-    function = as_signal(item)
-    if not isinstance(function, LabelingFunction):
+def dry_run(run: RunData, item: Any, examples: int) -> DryRun | FactorDryRun:
+    signal, language = as_signal(item), run.settings.language
+    if signal.languages and language not in signal.languages:
+        raise DplError(f"{signal.name} is for {', '.join(signal.languages)}, and the run is in {language}.")
+    if isinstance(signal, Factor):
+        return FactorDryRun(run, signal, examples)
+    if not isinstance(signal, LabelingFunction):
         raise DplError(
-            f"{function.name} is a factor, and a dry run takes a labeling function. "
-            "Denoise with it in extra=, and compare the two runs."
+            f"{signal.name} is a verifier, which has no dry run. Denoise with it, and compare the runs."
         )
-    if function.languages and language not in function.languages:
-        raise DplError(
-            f"{function.name} is for {', '.join(function.languages)}, and the run is in {language}."
-        )
-    return function
+    return DryRun(run, signal, examples)
 
 
 def _values(run: RunData, function: LabelingFunction) -> dict[Key, np.ndarray]:
-    """[sentences, 1] for each question. The batches are those of `denoise`, which finds the votes cached."""
-    models, voter, values = Models(run.settings), Voter([function], np.zeros(1)), {}
-    for group in track(batches(answered(run.corpus.documents)), function.name, "questions", count_questions):
-        batch = Batch(group, run.settings, models)
-        values.update(_on_shortlists(run, function, batch) if function.shortlist else voter.vote(batch))
-    return values
-
-
-def _on_shortlists(run: RunData, function: LabelingFunction, batch: Batch) -> dict[Key, np.ndarray]:
-    """The run's probabilities pick the sentences, so that no other function has to run."""
-    values, instances = {}, []
-    for question in batch.questions:
-        likeliest = np.argsort(np.negative(run[question.key].probabilities), kind="stable")
-        instances += [question.instances[i] for i in np.sort(likeliest[: function.shortlist])]
-        values[question.key] = np.full((len(likeliest), 1), np.nan if function.kind == "score" else 0.0)
-    batch.context.instances = instances
-    for x, value in zip(instances, call(function, instances), strict=True):
-        values[x.question.key][x.sentence.index] = value
+    """[sentences, 1] for each question. A costly function is asked just what `denoise` will ask it."""
+    preset = presets()[run.settings.preset]
+    guides = run.model.priors if run.model.calibration else preset.priors
+    cheap = {
+        name: prior
+        for name, prior in guides.items()
+        if name not in (function.name, CLASSIFIER) and not getattr(catalogue()[name], "is_costly", False)
+    }
+    lineup = line_up(
+        run.settings, [function], preset=replace(preset, priors=cheap if function.is_costly else {})
+    )
+    labeller, passes = (
+        Labeller(run.settings, lineup, lineup.untaught()),
+        Passes(answered(run.corpus.documents), run.settings),
+    )
+    labeller.bought = budgets.spend(labeller.voter, labeller.verdicts, passes)
+    column, values = lineup.functions.index(function), {}
+    for group in track(batches(passes.documents), function.name, "questions", count_questions):
+        for key, rows in by_question(labeller.rows(group, passes.models)).items():
+            values[key] = np.fmax.reduce([row.raw[:, [column]] for row in rows])
     return values
 
 

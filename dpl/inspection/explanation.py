@@ -38,9 +38,11 @@ class Explanation(Result):
         self.votes = pd.DataFrame(values, list(run.function_kinds), sentences, float).rename_axis("name")
 
     def blocks(self) -> Iterator[Block]:
-        yield Heading(self._question.text)
+        yield Heading(self._question.text or "A claim")
         yield f"Answer: {answer_of(self._question)}"
         yield f"Document {self.label.document_id}, question {self.label.question_id}. {self._verdict()}"
+        if len(self.label.statements) > 1 or any(s.support != "supported" for s in self.label.statements):
+            yield self._statements()
         yield self._passage()
         ranked = self.shares[self.shares.abs() >= 0.005].sort_values(key=abs, ascending=False, kind="stable")
         if len(ranked):
@@ -54,9 +56,20 @@ class Explanation(Result):
             return f"Evidence: {indices(label.evidence)}, given as gold."
         if label.flag == "no_answer":
             return "It has no answer, so no evidence was looked for."
-        if label.flag == "unsupported":
-            return f"Unsupported: with probability {label.confidence:.2f}, nothing here supports the answer."
-        return f"Evidence: {indices(label.evidence)}, with confidence {label.confidence:.2f}."
+        found = f"Evidence: {indices(label.evidence)}, with confidence {label.confidence:.2f}."
+        if not label.evidence:
+            return f"Unsupported: with probability {label.confidence:.2f}, nothing here bears on the answer."
+        return f"The answer does not seem to be supported. {found}" if label.flag else found
+
+    def _statements(self) -> Table:
+        rows = [
+            [s.support, f"{s.probability:.2f}", indices(s.evidence), s.text, ", ".join(s.missing)]
+            for s in self.label.statements
+        ]
+        marked = [row for row, s in enumerate(self.label.statements) if s.support != "supported"]
+        return Table(
+            ["verdict", "p", "evidence", "statement", "its evidence lacks"], rows, numeric={1}, marked=marked
+        )
 
     def _relevant(self) -> list[int]:
         """The evidence with its neighbours, and its likeliest rivals."""
@@ -111,5 +124,5 @@ class Explanation(Result):
             return [""] * len(self.label.evidence)
         values = self.votes.loc[name].to_numpy()
         if self._records[name]["kind"] == "vote":
-            return [{1: "for", 0: "–", -1: "against"}[value] for value in values]
+            return [{1: "for", -1: "against"}.get(value, "–") for value in values]
         return ["–" if np.isnan(value) else f"{value:z.3g}" for value in values]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from dpl.inspection import signals
+from dpl.inspection import outcome, signals
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import counted, percent
 from dpl.runs.data import RunData
@@ -35,23 +35,19 @@ class Overview(Result):
         }
 
     def notes(self) -> Iterator[str]:
-        run, summary = self._run, self._run.summary
-        rounds = counted(len(summary.rounds), "round")
-        learning = f"converged in {rounds}" if summary.converged else f"stopped after {rounds}"
-        yield f"Preset {run.settings.preset}; EM {learning if summary.rounds else 'was not run'}."
-        if inverted := [
-            name for name, record in run.weight_records.items() if record["status"] == "inverted"
-        ]:
-            yield f"Learned with the opposite sign to the prior: {', '.join(inverted)}."
-        if summary.standing_aside:
-            yield f"Made for other languages, and left out: {', '.join(summary.standing_aside)}."
+        yield f"The preset is {self._run.settings.preset}."
+        yield from self._run.corpus.choices
+        yield from outcome.verdicts(self._run)
+        yield from outcome.learning(self._run)
 
     def blocks(self) -> Iterator[Block]:
         run, figures = self._run, self.figures()
         yield Table(list(figures), [list(figures.values())], numeric=range(len(figures)))
         yield from self.notes()
         names = signals.leading(run, run.weight_records, WEIGHTS_SHOWN)
-        yield Heading(f"The {len(names)} most influential of {counted(len(run.weight_records), 'weight')}")
+        yield Heading(
+            f"{len(names)} of {counted(len(run.weight_records), 'weight')}: yours, then the most influential"
+        )
         rows = [
             [
                 name,
@@ -59,9 +55,14 @@ class Overview(Result):
                 f"{r['weight']:.2f}",
                 r["status"],
                 percent(r["coverage"]),
+                "" if r["changed"] is None else f"{r['changed']:,}",
                 r["description"],
             ]
             for name in names
             for r in [run.weight_records[name]]
         ]
-        yield Table(["name", "prior", "weight", "status", "coverage", "description"], rows, numeric={1, 2, 4})
+        yield Table(
+            ["name", "prior", "weight", "status", "coverage", "changed", "description"],
+            rows,
+            numeric={1, 2, 4, 5},
+        )

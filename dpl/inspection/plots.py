@@ -29,27 +29,32 @@ def plot_weights(run: RunData, count: int) -> Figure:
     axes.scatter(table.prior, table.row, 60, "none", edgecolors=GREY, label="prior belief", zorder=3)
     for status, colour in STATUS_COLOURS.items():
         if len(rows := table[table.status == status]):
-            axes.hlines(rows.row, rows.low, rows.high, colour, linewidth=3, alpha=0.4)
+            measured = rows.dropna(subset="low")
+            axes.hlines(measured.row, measured.low, measured.high, colour, linewidth=3, alpha=0.4)
             label = "prior kept" if status == "prior" else status
             axes.scatter(rows.weight, rows.row, 22, colour, label=label, zorder=4)
-    # One vague interval must not squeeze all the others.
-    points, (left, right) = np.r_[0, table.prior, table.weight], axes.get_xlim()
-    reach = 0.3 * np.ptp(points) + 0.3
-    axes.set_xlim(max(left, points.min() - reach), min(right, points.max() + reach))
     axes.set_yticks(table.row, map(literal, names), fontsize=9)
+    if len(own := table[~table.index.isin(run.summary.built_in)].dropna(subset="changed")):
+        beside = axes.secondary_yaxis("right")
+        beside.set_yticks(own.row, [f"changed {count:,.0f}" for count in own.changed], fontsize=9)
+        beside.tick_params(length=0)
     for tick, name in zip(axes.get_yticklabels(), names, strict=True):
         tick.set_fontweight("normal" if name in run.summary.built_in else "bold")
-    axes.set(ylim=(len(names) - 0.3, -0.7), xlabel="weight, with its 90% interval")
+    axes.set(ylim=(len(names) - 0.3, -0.7), xlabel="weight, with its 90% interval if it was measured")
     axes.grid(color="0.93")
     axes.set_axisbelow(True)
     figure.legend(loc="outside upper right", ncols=6, frameon=False, fontsize=9, handletextpad=0.1)
-    return figure.finish(_left_out(run, list(run.weight_records), names, "The most influential come first."))
+    return figure.finish(
+        _left_out(
+            run, list(run.weight_records), names, "Yours come first, with the questions that each changed."
+        )
+    )
 
 
 def plot_rounds(run: RunData, count: int) -> Figure:
     rounds, idle = run.summary.rounds, signals.idle(run)
     paths = {
-        name: [record["prior"], *(r.weights[name] for r in rounds)]
+        name: [record["prior"], *(r.weights.get(name, 0) for r in rounds)]
         for name, record in run.weight_records.items()
         if name not in idle
     }
@@ -73,7 +78,7 @@ def plot_rounds(run: RunData, count: int) -> Figure:
     objective.xaxis.set_major_locator(MaxNLocator(integer=True))
     objective.xaxis.set_major_formatter(lambda value, _: f"{value:.0f}" if value else "prior")
     if not rounds:
-        return figure.finish("EM was not run.")
+        return figure.finish("There was nothing to learn, so every weight is its prior.")
     return figure.finish("The weights that moved most are named." if named else "No weight left its prior.")
 
 

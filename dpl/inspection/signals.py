@@ -28,23 +28,21 @@ def idle(run: RunData) -> list[str]:
     for raw in run.raw_votes.values():
         varies |= np.fmax.reduce(raw) > np.fmin.reduce(raw)
     active.update(zip(run.function_kinds, varies, strict=True))
-    return [name for name in active if not active[name]]
+    return [name for name in active if not active[name] and run.weight_records[name]["kind"] != "verifier"]
 
 
 def leading(run: RunData, names: Iterable[str], count: int) -> list[str]:
-    """The most influential that are not idle. Up to half of the places are kept for the user's own."""
-    sizes, silent = influence(run), set(idle(run))
-    ranked = sorted((name for name in names if name not in silent), key=lambda name: -sizes[name])
-    own = [name for name in ranked if name not in run.summary.built_in][: count // 2]
-    kept = list(dict.fromkeys(own + ranked))[:count]
-    return [name for name in ranked if name in kept]
+    """The user's own, and then the built-in ones, each by influence. Idle ones are left out."""
+    sizes, silent, built_in = influence(run), set(idle(run)), run.summary.built_in
+    shown = (name for name in names if name not in silent)
+    return sorted(shown, key=lambda name: (name in built_in, -sizes[name]))[:count]
 
 
 def correlation(questions: Iterable[np.ndarray], scored: np.ndarray) -> np.ndarray:
     """Between the columns of [sentences, functions] votes, within questions. 0 where one never varies."""
     gram = np.zeros((len(scored), len(scored)))
     for raw in questions:
-        features = np.where(scored, standardise(raw), raw)
+        features = np.where(scored, standardise(raw), np.nan_to_num(raw))
         centred = features - features.mean(0)
         gram += centred.T @ centred
     spread = np.sqrt(np.diag(gram))
@@ -55,7 +53,12 @@ def correlation(questions: Iterable[np.ndarray], scored: np.ndarray) -> np.ndarr
 def as_votes(raw: np.ndarray, scored: np.ndarray) -> np.ndarray:
     """One question's [sentences, functions] as 1, 0 or -1: a score votes for its best sentences, if any."""
     best, worst = np.fmax.reduce(raw), np.fmin.reduce(raw)
-    return np.where(scored, (raw == best) & (best > worst), raw)
+    return np.where(scored, (raw == best) & (best > worst), np.nan_to_num(raw))
+
+
+def fires(raw: np.ndarray, scored: np.ndarray) -> np.ndarray:
+    """[functions]: whether each casts a vote on one question, or gives its sentences different scores."""
+    return np.count_nonzero(as_votes(raw, scored), 0) > 0
 
 
 def ranking_accuracy(questions: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:

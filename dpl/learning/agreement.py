@@ -1,124 +1,210 @@
-"""What the data says of one weight: the log-odds between a feature and the latent label, given the others."""
+"""What a function is worth, with no gold: how well it agrees with the others, and whether it echoes them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from dpl.learning.rows import Rows
+from dpl.graph.heads import logit, sigmoid
+from dpl.learning.supervised import maximise
 
-INDEPENDENT = 0.01  # Dependence below this is left uncontrolled, which halves the estimate's error.
-# The posterior is never quite right, so other columns explain a little more of any accurate feature.
-MISFIT = 0.04
-LEVELS = 6  # A score is cut into this many levels, whose frequencies are left free.
-# On the tuning files, the estimate's error in standard units was about 1.5 × √(dependence odds).
-BIAS_PER_DEPENDENCE = 1.5
-# Built-in signals read the same words as the factors, so some of their dependence is never visible.
-BUILT_IN_BIAS = 0.25
-_RIDGE = 0.05  # On the standardised log-odds. It keeps a perfect function's estimate finite.
+Status = Literal["learned", "prior", "inverted", "redundant", "rare"]
+
+FEWEST_QUESTIONS = 10
+PRIOR_SPREAD = 3.0  # Log-odds. Wide, since a prior is mostly the default.
+LARGEST_WEIGHT = 5.0  # Enough to overrule the preset. Agreement cannot tell a better function from that.
+# Agreement is not trusted at all below the first number of a pair, and in full above the second. They lie
+# between what rewordings of built-in signals and functions that see the truth have, in benchmarks/learning.
+RIVALRY, OWN_SHARE = (0.5, 1.0), (-0.3, 0.3)
+REDUNDANT = 0.15  # A function is partly said already if the preset predicts more of its variance than this.
+# A rule for a few questions is no rewording of signals that speak on all, and costs little if it is wrong.
+NARROW_TRUST, WIDEST_NARROW = 0.7, 0.5
+# A score is cut at these quantiles, since evidence lies among its highest.
+_LEVELS = (0.3, 0.6, 0.8, 0.9, 0.96)
+_FOLDS, _RIDGE = 3, 10.0
 
 
 @dataclass(frozen=True)
-class Credit:
-    """The weight is `estimate`, give or take sampling `error` and the `bias` that dependence may cause."""
+class Items:
+    """The sentences that a function spoke on, or the sets that a factor did."""
 
-    estimate: float
-    error: float
-    bias: float
-    log_likelihood: float
+    values: np.ndarray  # [items]
+    # [guesses, items]: the probability of being the evidence, by the preset alone, under several guesses at
+    # how long evidence is in this corpus.
+    chances: np.ndarray
+    signals: np.ndarray  # [items, the preset's features]
+    questions: np.ndarray  # [items]
+    reach: float  # The share of all questions that it spoke on.
+
+    @cached_property
+    def levels(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each item's level, and each level's value."""
+        distinct, level = np.unique(self.values.round(5), return_inverse=True)
+        if len(distinct) > len(_LEVELS):
+            edges = np.unique(np.quantile(self.values, _LEVELS))
+            cut = np.unique(np.digitize(self.values, edges, right=True), return_inverse=True)[1]
+            level = cut if cut.any() else (self.values == distinct[-1]).astype(int)
+        return level, np.bincount(level, self.values) / np.bincount(level)
+
+    @cached_property
+    def unit(self) -> float:
+        """What a weight is measured against: 1 for a vote, and half the range of a score or a factor."""
+        half = float(np.ptp(self.levels[1])) / 2
+        return half if half < 0.5 or half > 1 else 1.0
 
     @property
-    def variance(self) -> float:
-        return self.error**2 + self.bias**2
+    def is_rare(self) -> bool:
+        return len(np.unique(self.questions)) < FEWEST_QUESTIONS or len(self.levels[1]) < 2
 
 
-def dependence(rows: Rows, column: int, cavity: np.ndarray, some: np.ndarray, more: np.ndarray) -> float:
-    """Beyond the label and `some` columns, how much of a feature `more` columns explain, as odds."""
-    pair = np.stack([rows.centred[:, column], rows.centre(cavity)], 1)
-
-    def unexplained(columns: np.ndarray) -> float:
-        feature, label = (pair - rows.fit(pair, columns)).T
-        squares = feature @ feature - (feature @ label) ** 2 / (label @ label + 1e-12)
-        return squares / max(len(feature) - rows.question_count - np.count_nonzero(rows.spread[columns]), 1)
-
-    before, after = unexplained(some), unexplained(more)
-    by_label = (pair[:, 0] @ pair[:, 1]) ** 2 / (pair[:, 1] @ pair[:, 1] + 1e-12) / len(pair)
-    return max(before - after - MISFIT * by_label, 0) / max(after, 1e-9 * rows.spread[column] ** 2)
+class Agreement(NamedTuple):
+    weight: float
+    error: float
+    log_likelihood: float
 
 
-def possible_bias(odds: float, is_built_in: bool) -> float:
-    """How far the estimate may be off, in log-odds per standard deviation of the feature.
-
-    A feature that follows the built-in signals beyond what the label explains also follows them in ways that
-    linear controls miss, and that looks like agreement with the label. The visible part bounds the rest.
-    """
-    return float(np.hypot(BIAS_PER_DEPENDENCE * np.sqrt(odds), BUILT_IN_BIAS * is_built_in))
+class Independence(NamedTuple):
+    rivalry: float  # The variance that the posterior explains, over what the signals do.
+    own_share: float  # What is left of its slope on the posterior, beside the signals' prediction of it.
+    redundancy: float  # The share of its variance that the signals predict.
 
 
-def plain_agreement(rows: Rows, column: int, cavity: np.ndarray) -> tuple[float, float]:
-    """The range, within two errors, of the weight that a feature would earn if it depended on nothing."""
-    feature, label = rows.centred[:, column], rows.centre(cavity)
-    slope = feature @ label / (label @ label + 1e-12)
-    noise = np.square(feature - slope * label).mean() + 1e-12
-    error = 1 / np.sqrt(noise * (label @ label) + 1e-12)
-    return float(slope / noise - 2 * error), float(slope / noise + 2 * error)
+class Estimate(NamedTuple):
+    weight: float
+    status: Status
+    doubt: float  # A standard deviation, within which gold may move the weight.
+    redundancy: float | None = None  # The share of its variance that the preset's signals predict.
+    copy_of: str | None = None
 
 
-def credit(rows: Rows, column: int, cavity: np.ndarray, others: np.ndarray, doubt: float) -> Credit:
-    """Maximise Σ log Σ_y cavity(y) p(value | y, others), where p ∝ exp(base[value] + value (β y + θ·others)).
+class Weighed(NamedTuple):
+    estimate: Estimate
+    log_likelihood: float  # Of the function's values.
+    chances: np.ndarray  # What it was weighed against.
 
-    `cavity` is each row's probability of being the evidence, with this feature left out of the graph.
-    """
-    unit = rows.values[:, column].std()
-    level, values = _levels((rows.values[:, column] - rows.values[:, column].mean()) / unit)
-    # Two linear predictions stand in for all the other columns (Frisch and Waugh), however many there are.
-    within = rows.centre(cavity)
-    controls = np.c_[rows.fit(np.c_[rows.centred[:, column], within], others), cavity - within].T
-    controls = (controls - controls.mean(1, keepdims=True)) / (controls.std(1, keepdims=True) + 1e-6)
-    observed, everyone = np.eye(len(values))[:, level], np.arange(len(level))
-    cavity = cavity.clip(1e-6, 1 - 1e-6)
 
-    def evaluate(point: np.ndarray) -> tuple[float, np.ndarray]:
-        """The penalised log-likelihood, and each row's gradient as [parameters, rows]."""
-        logits = point[4:, None] + values[:, None] * (point[1:4] @ controls)
-        if_not = np.exp(logits - logits.max(0))
-        if_evidence = if_not * np.exp((point[0] * values).clip(-50, 50))[:, None]
-        if_not, if_evidence = if_not / if_not.sum(0), if_evidence / if_evidence.sum(0)
-        joint = cavity * if_evidence[level, everyone]
-        likelihood = joint + (1 - cavity) * if_not[level, everyone] + 1e-300
-        label = joint / likelihood
-        surprise = observed - if_not - label * (if_evidence - if_not)
-        gradients = np.vstack(
-            [label * (values[level] - values @ if_evidence), values @ surprise * controls, surprise]
+def agreement(items: Items, chances: np.ndarray, prior: float) -> Agreement:
+    """The weight w that maximises Σ log Σ_y p(y) p(v | y), where p(v | y) ∝ exp(base[v] + w y v)."""
+    level, values = items.levels
+    values, centre = (values - values.mean()) / items.unit, prior * items.unit
+    counts, chances = np.bincount(level), chances.clip(1e-5, 1 - 1e-4)
+
+    def terms(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each item's log-likelihood, and its [parameters, items] gradient."""
+        if_not, if_evidence = (
+            np.exp(z - np.logaddexp.reduce(z)) for z in (point[1:], point[1:] + point[0] * values)
         )
-        return float(np.log(likelihood).sum() - _RIDGE * point[0] ** 2 / 2), gradients
+        joint = chances * if_evidence[level]
+        likelihood = joint + (1 - chances) * if_not[level] + 1e-300
+        evidence = joint / likelihood
+        expected = if_not[:, None] + (if_evidence - if_not)[:, None] * evidence
+        slopes = np.vstack(
+            [evidence * (values[level] - values @ if_evidence), np.eye(len(values))[:, level] - expected]
+        )
+        return np.log(likelihood), slopes
 
-    point = np.r_[np.zeros(4), np.log(observed.mean(1))]
-    ridge = np.diag(np.r_[_RIDGE, np.full(len(point) - 1, 1e-2)])
-    value, gradients = evaluate(point)
-    for _ in range(50):  # Newton's method, with the gradients' outer product for the curvature.
-        slope = gradients.sum(1)
-        slope[0] -= _RIDGE * point[0]
-        step = np.linalg.solve(gradients @ gradients.T + ridge, slope)
-        if step @ slope < 0.02:
-            break
-        while (trial := evaluate(point + step))[0] < value and np.abs(step).max() > 1e-6:
-            step /= 2
-        point, (value, gradients) = point + step, trial
-    # A question's rows are not independent, so the error is the larger of the plain and the clustered one.
-    influence = np.linalg.inv(gradients @ gradients.T + ridge)[0]
-    variance = max(influence[0], np.square(rows.sum_by_question(influence @ gradients)).sum())
-    estimate = float(point[0] / unit)
-    # A feature that nearly decides the others' verdict earns a huge estimate, so the doubt grows with it.
-    bias = doubt * max(1 / rows.spread[column], 2 * abs(estimate))
-    return Credit(estimate, float(np.sqrt(variance) / unit), float(bias), value)
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slopes = terms(point)
+        slope, away = slopes.sum(1), (point[0] - centre) / PRIOR_SPREAD
+        slope[0] -= away / PRIOR_SPREAD
+        return float(value.sum() - away**2 / 2), slope
+
+    point, value = maximise(objective, np.r_[0, np.log(counts)], 100, 1e-9)
+    slopes = terms(point)[1]
+    information = slopes @ slopes.T + np.diag(np.r_[PRIOR_SPREAD**-2, np.full(len(values), 1e-3)])
+    weight = np.clip(point[0], -LARGEST_WEIGHT, LARGEST_WEIGHT)
+    error = np.linalg.inv(information)[0, 0] ** 0.5
+    return Agreement(float(weight / items.unit), float(error / items.unit), value)
 
 
-def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    distinct, level = np.unique(values.round(5), return_inverse=True)
-    if len(distinct) > LEVELS:
-        low, high = np.quantile(values, [0.005, 0.995])
-        if low == high:
-            low, high = distinct[[0, -1]]
-        edges = np.linspace(low, high, LEVELS + 1)[1:-1]
-        level = np.unique(np.digitize(values, edges), return_inverse=True)[1]
-    return level, np.bincount(level, values) / np.bincount(level)
+def independence(items: Items, chances: np.ndarray) -> Independence:
+    """The truth lies between the preset's signals and a function that sees it, so the posterior explains that
+    function as well as the signals do, and adds to them. A rewording of the signals is explained by them.
+    """
+    values, predicted = items.levels[1][items.levels[0]], _predicted(items)
+    plain = np.cov(values, chances)[0, 1] / (chances.var() + 1e-12)
+    beside = np.linalg.lstsq(np.column_stack([chances, predicted, np.ones(len(values))]), values)[0][0]
+    redundancy = float(np.clip(1 - (values - predicted).var() / values.var(), 0, 1))
+    by_posterior = plain**2 * chances.var() / values.var()
+    return Independence(float(by_posterior / max(redundancy, 0.01)), float(beside / (plain or 1)), redundancy)
+
+
+def against_preset(items: Items, prior: float) -> Weighed:
+    guesses = [(agreement(items, chances, prior), chances) for chances in items.chances]
+    found, chances = max(guesses, key=lambda guess: guess[0].log_likelihood)
+    rivalry, own_share, redundancy = independence(items, chances)
+    trust = np.interp(rivalry, RIVALRY, (0, 1)) * np.interp(own_share, OWN_SHARE, (0, 1))
+    agreed = abs(found.weight) * items.unit
+    # The geometric mean keeps a more accurate function above a less accurate one that is trusted as far.
+    ceiling = trust * np.sqrt(LARGEST_WEIGHT * agreed)
+    earned = float(np.sign(found.weight) * min(agreed, ceiling) / items.unit)
+    status: Status = "learned"
+    if narrowness := np.interp(items.reach, (0, WIDEST_NARROW), (NARROW_TRUST, 0)):
+        # Such a rule is written where the preset goes wrong, so disagreement is nothing against it.
+        raised = (earned, prior + narrowness * (found.weight - prior), prior)
+        weight = float(max(raised, key=lambda one: one * np.sign(prior or found.weight)))
+    else:
+        # What is not trusted keeps its prior, less what the preset already says, and up to its agreement.
+        said = (redundancy > REDUNDANT) * (1 - trust) * redundancy * (abs(prior) + 0.5 / items.unit)
+        kept = max(min(abs(prior) - said, found.weight * np.sign(prior) + found.error), 0)
+        is_earned = ceiling >= agreed or abs(earned) > kept
+        weight = earned if is_earned else float(np.sign(prior) * kept)
+        status = "redundant" if said and not is_earned else "learned"
+    status = "prior" if weight == prior else status
+    doubt = float(np.hypot(found.error, (found.weight - weight) / 2))
+    estimate = Estimate(weight, _or_inverted(status, weight, prior, found.error), doubt, redundancy)
+    return Weighed(estimate, found.log_likelihood, chances)
+
+
+def against_others(items: Items, chances: np.ndarray, prior: float) -> Weighed:
+    """With no preset to go by, `chances` come from the user's other functions, taken at their word."""
+    found, question = agreement(items, chances, prior), np.unique(items.questions, return_inverse=True)[1]
+    estimate = Estimate(found.weight, _or_inverted("learned", found.weight, prior, found.error), found.error)
+    if (chances - (np.bincount(question, chances) / np.bincount(question))[question]).std() < 1e-3:
+        estimate = Estimate(prior, "prior", PRIOR_SPREAD / items.unit)
+    return Weighed(estimate, found.log_likelihood, chances)
+
+
+def pivot(items: Items, chances: np.ndarray, weight: float) -> float:
+    """The value that is as likely on evidence as elsewhere, so that it adds nothing to a sentence's odds."""
+    found, odds = float(items.values.mean()), logit(chances)
+    for _ in range(20 if abs(weight) > 1e-6 else 0):
+        others = 1 - sigmoid(odds + weight * (items.values - found))
+        found += (
+            float(np.log(others @ np.exp((weight * (items.values - found)).clip(max=50)) / others.sum()))
+            / weight
+        )
+    return found
+
+
+def _predicted(items: Items) -> np.ndarray:
+    """Each value as the signals predict it, by a multinomial regression fitted on other questions."""
+    (level, values), spread = items.levels, items.signals.std(0)
+    signals = ((items.signals - items.signals.mean(0)) / (spread + 1e-6))[:, spread > 1e-4].astype(np.float32)
+    scaled, count = ((values - values.mean()) / items.unit).astype(np.float32), len(values)
+    predicted, fold = np.zeros(len(level)), np.unique(items.questions, return_inverse=True)[1] % _FOLDS
+
+    def log_chances(point: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        logits = point[:count, None] + scaled[:, None] * (rows @ point[count:].astype(np.float32))
+        logits -= logits.max(0)
+        return logits - np.log(np.exp(logits).sum(0))
+
+    for held_out in (fold == number for number in range(_FOLDS)):
+        rows, seen = signals[~held_out], np.eye(count)[:, level[~held_out]]
+
+        def objective(
+            point: np.ndarray, rows: np.ndarray = rows, seen: np.ndarray = seen
+        ) -> tuple[float, np.ndarray]:
+            chances, slopes = log_chances(point, rows), point[count:]
+            surprise = seen - np.exp(chances)
+            slope = np.r_[surprise.sum(1), (scaled @ surprise).astype(np.float32) @ rows - _RIDGE * slopes]
+            return float((seen * chances).sum() - _RIDGE * slopes @ slopes / 2), slope
+
+        point, _ = maximise(objective, np.r_[np.log(seen.sum(1) + 0.5), np.zeros(signals.shape[1])], 60)
+        predicted[held_out] = values @ np.exp(log_chances(point, signals[held_out]))
+    return predicted
+
+
+def _or_inverted(status: Status, weight: float, prior: float, error: float) -> Status:
+    return "inverted" if weight * (prior or 1) < 0 and abs(weight) > 2 * error else status

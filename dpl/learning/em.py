@@ -1,231 +1,207 @@
-"""Variational EM: the posterior, the classifier and the weights, in turn."""
+"""Weigh the user's functions against the posterior, teach the classifier, and let gold correct both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from dpl.data.documents import Gold
-from dpl.data.fitted import Round
-from dpl.functions.presets import Lineup
-from dpl.graph.inference import Posterior, fit_multipliers, infer
-from dpl.graph.model import Graph
-from dpl.learning.agreement import INDEPENDENT, Credit, credit, dependence, plain_agreement, possible_bias
-from dpl.learning.beliefs import VAGUEST, Belief, Estimate, form_beliefs
-from dpl.learning.classifier import CrossFitted
-from dpl.learning.rows import Rows, candidate_rows, set_rows
-from dpl.learning.supervised import gold_targets, log_likelihood, maximise
+from dpl.data.fitted import Model, Round
+from dpl.functions.presets import CLASSIFIER, Lineup
+from dpl.graph.heads import logit, sigmoid
+from dpl.graph.rows import Row
+from dpl.graph.weighing import Weighing
+from dpl.learning import agreement, classifier, supervised
+from dpl.learning.agreement import FEWEST_QUESTIONS, PRIOR_SPREAD, Estimate
+from dpl.learning.classifier import Classifier
+from dpl.learning.sample import Sample
 from dpl.system.progress import track
 
 TOLERANCE = 0.01  # In sentences: how much of an average question's evidence may still move in a round.
+COPY = 0.95  # The correlation from which two functions count as one.
+TEACHES = 1.5  # The weight from which a function has something to teach the classifier.
+# How far gold may move the preset's weights, as a share of each, and the log-odds of sizes.
+PRESET_SPREAD, SIZE_SPREAD = 0.3, 0.7
 
 
-@dataclass(frozen=True)
+@dataclass
 class Learned:
-    estimates: dict[str, Estimate]
-    copies: dict[str, str]
-    redundancy: dict[str, float]
-    multipliers: list[float]
-    rounds: list[Round]
+    model: Model
+    estimates: dict[str, Estimate] = field(default_factory=dict)  # Only of the weights that were looked into.
+    rounds: list[Round] = field(default_factory=list)
+    converged: bool = True
+    classifier: Classifier | None = None
+
+    def change(self, **changes: object) -> None:
+        weights = self.model.weights | {name: estimate.weight for name, estimate in self.estimates.items()}
+        self.model = replace(self.model, weights=weights, **changes)  # type: ignore[arg-type]
 
 
 def learn(
-    graph: Graph,
-    lineup: Lineup,
-    sizes: Sequence[float],
-    rounds: int,
-    gold: Gold,
-    classifier: CrossFitted | None,
-) -> Learned:
-    problem = _Problem(graph, lineup, torch.tensor(sizes), gold)
-    weights = torch.tensor([lineup.priors[name] for name in lineup.names])
-    posterior = problem.infer(weights)
-    beliefs = problem.beliefs(posterior)
-    if not rounds:
-        beliefs = [
-            Belief(lineup.priors[n], b.scale, b.calibrated)
-            for n, b in zip(lineup.names, beliefs, strict=True)
-        ]
-    estimates = [belief.updated(None) for belief in beliefs]
-    history: list[Round] = []
-    last = graph.unary.shape[2] - 1
-    weights = _weights(_shared(estimates, beliefs))
-    posterior = problem.infer(weights)
-    for _ in track(range(rounds), "Learning", "rounds"):
-        before = posterior.marginals
-        if classifier is not None:
-            # It learns from the posterior without its own output, so EM does not feed on its guesses.
-            graph.unary[:, :, last] = classifier.refit(
-                problem.cavity(posterior, weights, last) @ graph.subsets.members
-            )
-            posterior = problem.infer(weights)
-            if not history:
-                beliefs = problem.beliefs(posterior)
-        weighed = problem.weigh(posterior, weights, beliefs)
-        estimates = [belief.updated(found) for belief, found in weighed]
-        estimates, gold_likelihood = problem.corrected_by_gold(estimates, beliefs)
-        weights = _weights(_shared(estimates, beliefs))
-        posterior = problem.infer(weights)
-        objective = gold_likelihood + sum(
-            found.log_likelihood + float(belief.log_joint(np.array(estimate.weight), found))
-            for (belief, found), estimate in zip(weighed, estimates, strict=True)
-            if found is not None
-        )
-        change = float((posterior.marginals - before).abs().sum(1).mean())
-        history.append(
-            Round(objective / len(graph.keys), change, dict(zip(lineup.names, weights.tolist(), strict=True)))
-        )
-        if change < TOLERANCE:
-            break
-    names = lineup.names
-    return Learned(
-        dict(zip(names, _shared(estimates, beliefs), strict=True)),
-        {name: names[b.copy_of] for name, b in zip(names, beliefs, strict=True) if b.copy_of is not None},
-        dict(zip(names, problem.redundancy(posterior), strict=True)),
-        problem.multipliers.tolist(),
-        history,
-    )
-
-
-class _Problem:
-    """One graph, and the steps that EM takes on it."""
-
-    def __init__(self, graph: Graph, lineup: Lineup, sizes: Tensor, gold: Gold) -> None:
-        self.graph, self.lineup, self.sizes = graph, lineup, sizes
-        self.functions = range(graph.unary.shape[2])
-        self.factors = range(len(self.functions), len(lineup.names))
-        self.built_in = np.array([k for k, name in enumerate(lineup.names) if name in lineup.built_in], int)
-        self.multipliers = torch.zeros(len(sizes))
-        targets = gold_targets(graph, gold) if gold else torch.zeros(len(graph.keys), 1)
-        self.clamped = targets.any(1)
-        self.targets = targets[self.clamped]
-        self._unidentified: set[int] = set()
-
-    def infer(self, weights: Tensor) -> Posterior:
-        graph = self.graph
-        self.multipliers = fit_multipliers(graph.log_scores(weights), graph.subsets, self.sizes)
-        posterior = infer(graph, weights, self.multipliers)
-        if graph.couplings is not None:  # Other questions shift the sizes, so fit them again.
-            self.multipliers += fit_multipliers(posterior.log_scores, graph.subsets, self.sizes)
-            posterior = infer(graph, weights, self.multipliers)
-        return posterior
-
-    def cavity(
-        self, posterior: Posterior, weights: Tensor, column: int, copies: Sequence[int] = ()
-    ) -> Tensor:
-        """The [Q, S] posterior with one feature and its copies left out. Gold questions are clamped."""
-        graph, scores = self.graph, posterior.log_scores
-        for k in (column, *copies):
-            if k in self.functions:
-                values = graph.unary[:, :, k] @ graph.subsets.members.T
-            else:
-                values = [*graph.factors, *posterior.messages][k - len(self.functions)]
-            scores = scores.sub(values, alpha=float(weights[k]))
-        sets = (scores + fit_multipliers(scores, graph.subsets, self.sizes)[graph.subsets.sizes - 1]).softmax(
-            1
-        )
-        if self.clamped.any():
-            sets[self.clamped] = self.targets
-        return sets
-
-    def beliefs(self, posterior: Posterior) -> list[Belief]:
-        return [
-            b for rows, columns in self._tables(posterior) for b in form_beliefs(self.lineup, rows, columns)
-        ]
-
-    def redundancy(self, posterior: Posterior) -> list[float]:
-        """The share of each feature's variance that the others of its table explain."""
-        shares: list[float] = []
-        for rows, columns in self._tables(posterior):
-            inverse = np.linalg.inv(rows.correlation[np.ix_(columns, columns)] + 1e-6 * np.eye(len(columns)))
-            shares += np.where(rows.spread[columns] > 0, 1 - 1 / np.diag(inverse), 0).clip(0, 1).tolist()
-        return shares
-
-    def weigh(
-        self, posterior: Posterior, weights: Tensor, beliefs: Sequence[Belief]
-    ) -> list[tuple[Belief, Credit | None]]:
-        """What the data says of each weight. All are judged on the same posterior, so none goes first."""
-        candidates = self._candidate_rows(posterior)
-        copies = {j: belief.copy_of for j, belief in enumerate(beliefs) if belief.copy_of is not None}
-
-        def weigh_one(k: int, belief: Belief) -> tuple[Belief, Credit | None]:
-            if not belief.learnable or k in self._unidentified:
-                return belief, None
-            sets = self.cavity(posterior, weights, k, [j for j, leader in copies.items() if leader == k])
-            if k in self.functions:
-                rows, cavity = candidates, (sets @ self.graph.subsets.members)[candidates.at].double().numpy()
-                built_in = np.r_[self.built_in, len(beliefs) : rows.values.shape[1]]
-            else:
-                rows = set_rows(self.graph, posterior.messages, sets)
-                cavity, built_in = sets[rows.at].double().numpy(), self.built_in
-            if not rows.spread[k]:
-                return belief, None
-            others = np.setdiff1d(np.arange(rows.values.shape[1]), [k, *copies])
-            added = np.setdiff1d(others, built_in)
-            if k in self.functions and not belief.calibrated:
-                belief = belief.discounted(dependence(rows, k, cavity, others[:0], others))
-                belief = belief.limited_to(*plain_agreement(rows, k, cavity))
-            odds = dependence(rows, k, cavity, added, others)
-            doubt = possible_bias(odds, k in built_in)
-            bias = doubt / rows.spread[k]
-            if belief.calibrated and bias > VAGUEST * belief.scale:
-                self._unidentified.add(k)
-                return belief, None
-            return belief, credit(rows, k, cavity, added if odds < INDEPENDENT else others, doubt)
-
-        return [weigh_one(k, belief) for k, belief in enumerate(beliefs)]
-
-    def corrected_by_gold(
-        self, estimates: list[Estimate], beliefs: Sequence[Belief]
-    ) -> tuple[list[Estimate], float]:
-        """Add the gold questions' likelihood to Gaussians that stand for the estimates."""
-        if not self.clamped.any():
-            return estimates, 0.0
-        graph = self.graph.only(self.clamped)
-        centre, spread = (
-            _weights(estimates),
-            torch.tensor([(e.high - e.low) / 3.29 for e in estimates]).float(),
-        )
-        mixing = torch.zeros(len(beliefs), len(beliefs))
-        for k, belief in enumerate(beliefs):
-            mixing[k, k if belief.copy_of is None else belief.copy_of] = belief.share
-
-        def likelihood(deviation: Tensor) -> Tensor:
-            return log_likelihood(
-                graph, mixing @ (centre + spread * deviation), self.multipliers, self.targets
-            )
-
-        def objective(deviation: Tensor) -> Tensor:
-            return likelihood(deviation) - deviation @ deviation / 2
-
-        best = maximise(objective, torch.zeros(len(beliefs)))
-        curvature = -torch.autograd.functional.hessian(objective, best)
-        narrowed = spread * curvature.inverse().diagonal().sqrt()
-        moved = zip(estimates, (centre + spread * best).tolist(), narrowed.tolist(), strict=True)
-        return [estimate.moved(weight, width) for estimate, weight, width in moved], float(likelihood(best))
-
-    def _candidate_rows(self, posterior: Posterior) -> Rows:
-        screen = torch.from_numpy(self.lineup.screen())
-        return candidate_rows(self.graph, posterior.messages, self.graph.unary[:, :, : len(screen)] @ screen)
-
-    def _tables(self, posterior: Posterior) -> list[tuple[Rows, range]]:
-        return [
-            (self._candidate_rows(posterior), self.functions),
-            (set_rows(self.graph, posterior.messages, posterior.sets), self.factors),
-        ]
-
-
-def _shared(estimates: Sequence[Estimate], beliefs: Sequence[Belief]) -> list[Estimate]:
-    """Divide each weight among its copies."""
-    return [
-        estimate.scaled(belief.share)
-        if belief.copy_of is None
-        else replace(estimates[belief.copy_of].scaled(belief.share), status="redundant")
-        for estimate, belief in zip(estimates, beliefs, strict=True)
+    learned: Learned, rows: Sequence[Row], lineup: Lineup, gold: Gold, rounds: int, leeway: float
+) -> None:
+    """`leeway` is how far gold may move the preset's weights, as a share of each."""
+    weights = {name: weight for name, weight in learned.model.weights.items() if name in lineup.built_in}
+    preset = Sample(rows, Weighing(lineup, replace(learned.model, weights=weights)))
+    before = weigh_functions(learned, preset, lineup, rounds)
+    strong = [
+        k
+        for k, f in enumerate(lineup.functions)
+        if f.name in learned.estimates and abs(learned.model.weights[f.name]) >= TEACHES
     ]
+    marked = [row for row in rows if gold.get(row.query.question.key)]
+    if CLASSIFIER in lineup.priors and not lineup.preset.published:
+        teach_classifier(learned, preset, lineup, gold, strong)
+    if marked:
+        objective = correct_by_gold(learned, marked, lineup, gold, leeway)
+        after = Sample(rows, Weighing(lineup, learned.model)).chances
+        learned.rounds.append(Round(objective, _moved(before, after, preset), learned.model.weights))
 
 
-def _weights(estimates: Sequence[Estimate]) -> Tensor:
-    return torch.tensor([estimate.weight for estimate in estimates], dtype=torch.float32)
+def weigh_functions(learned: Learned, preset: Sample, lineup: Lineup, rounds: int) -> np.ndarray:
+    """Returns each sentence's probability, by the preset and the user's functions."""
+    count, priors = len(lineup.functions), lineup.priors
+    own = {
+        name: k for k, name in enumerate(lineup.names) if name not in lineup.built_in and name != CLASSIFIER
+    }
+    spoken = {name: preset.of_function(k) for name, k in own.items() if k < count}
+    tables = {
+        name: spoken[name][0] if k < count else preset.of_factor(k - count - 1) for name, k in own.items()
+    }
+    learned.estimates |= {name: Estimate(priors[name], "rare", PRIOR_SPREAD) for name in own}
+    tables = {name: items for name, items in tables.items() if not items.is_rare}
+    columns = {name: own[name] for name in tables if name in spoken}
+    is_guided = preset.is_guided
+    likeness = _likeness(preset, columns, is_guided)
+    odds, chances = logit(preset.chances), preset.chances
+    alone = {name: priors[name] for name in tables}  # What each would weigh if it had no look-alikes.
+    pivots = dict(learned.model.pivots)
+
+    def lifts(weights: dict[str, float]) -> dict[str, np.ndarray]:
+        return {
+            n: weights[n] * (preset.features[:, k] - pivots.get(n, 0)) * preset.spoken[:, k]
+            for n, k in columns.items()
+        }
+
+    for _ in track(range(1 if is_guided else rounds) if tables else (), "Learning", "rounds"):
+        objective = 0.0
+        for name, items in tables.items():
+            if is_guided or name not in columns:
+                estimate, fit, cavity = agreement.against_preset(items, priors[name])
+            else:
+                others = [
+                    lift
+                    for other, lift in lifts(_shared(alone, likeness)).items()
+                    if likeness[name, other] < COPY
+                ]
+                cavity = sigmoid(sum(others, odds))[spoken[name][1]]
+                estimate, fit, cavity = agreement.against_others(items, cavity, priors[name])
+            learned.estimates[name], alone[name], objective = estimate, estimate.weight, objective + fit
+            if name in columns and estimate.status != "prior":
+                pivots[name] = agreement.pivot(items, cavity, estimate.weight)
+        for name, weight in _shared(alone, likeness).items():
+            twin = next(
+                (other for other in columns if other < name and likeness.get((name, other), 0) >= COPY), None
+            )
+            status = "redundant" if twin else learned.estimates[name].status
+            learned.estimates[name] = learned.estimates[name]._replace(
+                weight=weight, status=status, copy_of=twin
+            )
+        learned.change(pivots=dict(pivots))
+        before, chances = chances, sigmoid(sum(lifts(learned.model.weights).values(), odds))
+        learned.rounds.append(
+            Round(objective / len(preset.questions), _moved(before, chances, preset), learned.model.weights)
+        )
+        learned.converged = is_guided or learned.rounds[-1].change < TOLERANCE
+        if learned.converged:
+            break
+    return chances
+
+
+def teach_classifier(learned: Learned, preset: Sample, lineup: Lineup, gold: Gold, strong: list[int]) -> None:
+    """It learns from gold, and from the posterior of the rows that a strong function spoke on."""
+    lessons = [
+        r
+        for r, row in enumerate(preset.rows)
+        if gold.get(row.query.question.key) or row.features[:, strong].any()
+    ]
+    rows = [preset.rows[r] for r in lessons]
+    if len({row.query.question.key for row in rows}) < FEWEST_QUESTIONS:
+        return
+    targets = [finding.probabilities for finding in Sample(rows, Weighing(lineup, learned.model)).findings]
+    for row, target in zip(rows, targets, strict=True):
+        if alternatives := supervised.row_gold(row, gold):
+            target[:] = np.mean([np.isin(range(len(target)), one) for one in alternatives], 0)
+            target[list(getattr(gold[row.query.question.key], "unseen", ()))] = np.nan
+    trained, weight = classifier.train(rows, [preset.findings[r].probabilities for r in lessons], targets)
+    learned.estimates[CLASSIFIER] = Estimate(weight, "learned", 0.2)
+    learned.classifier = trained if weight > 0 else None
+    learned.change(classifier="linear" if learned.classifier else None)
+
+
+def correct_by_gold(
+    learned: Learned, rows: Sequence[Row], lineup: Lineup, gold: Gold, leeway: float
+) -> float:
+    """Move the weights and sizes to the mode of the gold's likelihood. Returns its log, per row."""
+    sample = Sample(rows, weighing := Weighing(lineup, learned.model))
+    right = supervised.gold_sets(rows, sample.graph, gold)
+    if not (usable := np.flatnonzero(right.any(1))).size:
+        return 0.0
+    spread = np.where(weighing.built_in, leeway * (np.abs(weighing.weights) + 0.3), 0.0)
+    for name, estimate in learned.estimates.items():
+        spread[lineup.names.index(name)] = estimate.doubt * (
+            name != CLASSIFIER or learned.classifier is not None
+        )
+    fitted = supervised.fit(
+        sample.graph.only(usable), right[usable], weighing.weights, spread, weighing.size_shift, SIZE_SPREAD
+    )
+    for k, name in enumerate(lineup.names):
+        if abs(fitted.weights[k] - weighing.weights[k]) > 1e-4:
+            known = learned.estimates.get(name) or Estimate(0, "learned", 0)
+            status = known.status if known.copy_of or known.status == "inverted" else "learned"
+            learned.estimates[name] = known._replace(
+                weight=float(fitted.weights[k]), status=status, doubt=float(fitted.errors[k])
+            )
+    learned.change(size_shift=fitted.size_shift.tolist())
+    return fitted.objective / len(usable)
+
+
+def _likeness(preset: Sample, columns: dict[str, int], is_guided: bool) -> dict[tuple[str, str], float]:
+    """How alike each two functions are, beyond what the evidence makes them. Unguided, only copies show."""
+    if not columns:
+        return {}
+    spoken, chances = preset.spoken[:, list(columns.values())], preset.chances[:, None]
+    values = preset.features[:, list(columns.values())].astype(float)
+    count = spoken.sum(0)
+    values, centred = ((a - (a * spoken).sum(0) / count) * spoken for a in (values, chances))
+    plain = values.T @ values
+    scale = np.sqrt(np.diag(plain))
+    likeness = np.abs(plain / scale / scale[:, None])
+    likeness[likeness < COPY] = 0
+    if is_guided:
+        slope = (values * centred).sum(0) / ((centred**2).sum(0) + 1e-9)
+        share = (chances * spoken).sum(0) / count
+        by_evidence = spoken * slope * np.sqrt(share * (1 - share))
+        beyond = plain - by_evidence.T @ by_evidence
+        scale = np.sqrt(np.maximum(np.diag(beyond), 0.2 * np.diag(plain)))
+        likeness = np.maximum(
+            likeness, (beyond * np.sign(np.outer(slope, slope)) / scale / scale[:, None]).clip(0, 0.9)
+        )
+    return {(a, b): float(likeness[i, j]) for i, a in enumerate(columns) for j, b in enumerate(columns)}
+
+
+def _shared(alone: dict[str, float], likeness: dict[tuple[str, str], float]) -> dict[str, float]:
+    """Functions that err together share their weight. A weak one takes little from a strong one."""
+
+    def company(name: str) -> float:
+        own = abs(alone[name]) + 1e-9
+        alike = (
+            (likeness.get((name, other), 0), abs(weight)) for other, weight in alone.items() if other != name
+        )
+        return 1 + sum(share * min(weight / own, 1) for share, weight in alike if share > 0.2)
+
+    return {name: weight / company(name) for name, weight in alone.items()}
+
+
+def _moved(before: np.ndarray, after: np.ndarray, sample: Sample) -> float:
+    return float(np.abs(after - before).sum() / len(sample.questions))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 BATCH_SIZE = 16
+KEPT_TOGETHER = 512  # Inputs. A run that is cut short loses no more than these.
 ENGLISH = {
     "encoder": "sentence-transformers/all-MiniLM-L6-v2",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -188,9 +189,12 @@ class Models:
         revision = self.revisions[name] = self.revision(name)
         keys = {item: cache.digest(task, name, revision, item) for item in inputs}
         found = {item: value for item, key in keys.items() if (value := cache.read(key)) is not None}
-        if missing := [item for item in keys if item not in found]:
-            found.update(zip(missing, compute(missing), strict=True))
-            cache.write((keys[item], found[item]) for item in missing)
+        missing = [item for item in keys if item not in found]
+        for part in (
+            missing[start : start + KEPT_TOGETHER] for start in range(0, len(missing), KEPT_TOGETHER)
+        ):
+            found.update(zip(part, compute(part), strict=True))
+            cache.write((keys[item], found[item]) for item in part)
         return [found[item] for item in inputs]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Iterable
 
 from dpl.errors import DplError
 from dpl.models import Models
@@ -19,10 +20,10 @@ def recall(key: str | None, models: Models) -> bytes | None:
     return result
 
 
-def keep(key: str | None, models: Models, result: bytes) -> None:
+def keep_many(entries: Iterable[tuple[str, bytes]], models: Models) -> None:
     """An analysis that an earlier function asked for is shared, so any model so far may have counted."""
-    if key is not None:
-        cache.write([(key, zlib.compress(json.dumps(models.revisions).encode() + b"\n" + result, 1))])
+    header = json.dumps(models.revisions).encode() + b"\n"
+    cache.write((key, zlib.compress(header + result, 1)) for key, result in entries)
 
 
 def _is_current(models: Models, name: str, revision: str) -> bool:

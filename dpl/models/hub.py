@@ -48,13 +48,13 @@ def _hub_name(name: str, organisation: str) -> str:
 def encoder(name: str, **options: Any) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(name, device="cpu", **options)  # By default it takes any GPU.
+    return SentenceTransformer(name, device="cpu", **options).float()  # By default it takes any GPU.
 
 
 def cross_encoder(name: str, **options: Any) -> Any:
     from sentence_transformers import CrossEncoder
 
-    return CrossEncoder(name, device="cpu", **options)
+    return CrossEncoder(name, device="cpu", **options).float()
 
 
 def fresh(loader: Callable[..., Any], name: str) -> Any:
@@ -101,8 +101,8 @@ def _fetching(name: str) -> Iterator[None]:
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise DplError(
-            f"cannot fetch or load the model {name} ({cause}). Check its name and the network, "
-            "or use the preset `fast`, which needs no model."
+            f"cannot fetch or load the model {name} ({cause}). Check its name and the network. "
+            "To denoise with no model, use the preset `fast`."
         ) from error
     finally:
         logger.setLevel(level)

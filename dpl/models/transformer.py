@@ -27,7 +27,9 @@ class Network:
         # transformers would give such a model a head of random weights, and only log it.
         if loading["missing_keys"]:
             raise DplError(f"the model {name} was not trained for {self.head}. Name one that was.")
-        self.model = model.eval()
+        self.model = (
+            model.float().eval()
+        )  # Some are stored in float16, at which a CPU is several times slower.
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         self.max_tokens = min(self.tokenizer.model_max_length, MAX_TOKENS)
 

@@ -22,8 +22,8 @@ from dpl.functions.decorators import Signal
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dpl.learning.classifier import CrossFitted
-    from dpl.stages.extracting import Extractor
+    from dpl.learning.classifier import Classifier
+    from dpl.stages.extracting import ExtractorData
 
 QuestionName = str | tuple[str, str]
 
@@ -39,11 +39,12 @@ class RunData:
     raw_votes: Mapping[Key, np.ndarray]  # [sentences, functions] for each answered question, in input order.
     shares: Mapping[Key, np.ndarray]  # Ordered as `weight_records`.
     candidates: Mapping[Key, list[int]]
+    reasons: Mapping[Key, np.ndarray]  # [the first few candidates, weights]
     partners: list[tuple[Key, Key]]  # Questions that a pair factor couples.
     signals: Mapping[str, Signal] = field(default_factory=dict)  # Code is never stored.
     # The networks are None until they are loaded or trained.
-    classifier: CrossFitted | None = None
-    extractor: Extractor | None = None
+    classifier: Classifier | None = None
+    extractor: ExtractorData | None = None
     folder: Path | None = None  # Where it was loaded from or last saved.
     stamp: str | None = None  # A checksum of that folder's run, to notice when another takes its place.
     gold_files: tuple[str, ...] | None = ()  # None for a stored run that does not list them.
@@ -90,15 +91,18 @@ class RunData:
 
     @property
     def weights(self) -> pd.DataFrame:
-        """A row for each function and factor."""
+        """A row for each function and factor, your own first."""
         import pandas as pd
 
         table = pd.DataFrame.from_dict(self.weight_records, orient="index").rename_axis("name")
-        return table.astype({"coverage": float, "conflicts": float}) if len(table) else table
+        table = table.astype(
+            dict.fromkeys(("low", "high", "coverage", "conflicts", "redundancy", "changed"), float)
+        )
+        return table.iloc[table.index.isin(self.summary.built_in).argsort(kind="stable")]
 
     @property
     def votes(self) -> pd.DataFrame:
-        """A row for each question and sentence: 1, 0 or -1 for votes, and scores as they were returned."""
+        """A row for each question and sentence: 1, 0 or -1, or a score; NaN where none was asked for."""
         import pandas as pd
 
         rows = [(*key, sentence) for key, votes in self.raw_votes.items() for sentence in range(len(votes))]

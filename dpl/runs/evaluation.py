@@ -119,7 +119,8 @@ def evaluate_file(
             else:
                 predicted[key], truth[key] = label.resolve(*questions[key]) or (), corpus.gold[key]
     if not truth:
-        raise _nothing_in_common(next(iter(labels)), known[0])
+        with at(str(path)):
+            raise _nothing_in_common(next(iter(labels)), known[0])
     return _averages(predicted, Scorable(truth, len(known) - len(truth)))
 
 

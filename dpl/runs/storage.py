@@ -26,12 +26,18 @@ from dpl.system import distribution
 from dpl.system.safe_writing import Output, discard, new_folder, recover
 
 if TYPE_CHECKING:
-    from dpl.learning.classifier import CrossFitted
-    from dpl.stages.extracting import Extractor
+    from dpl.learning.classifier import Classifier
+    from dpl.stages.extracting import ExtractorData
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, BufferError, RuntimeError)
-_NETWORKS = ("network-*/*.safetensors", "network-*/*config.json", "network-*/tokenizer.json")
+_NETWORKS = (
+    "words.safetensors",
+    "network.safetensors",
+    "network-*/*.safetensors",
+    "network-*/*config.json",
+    "network-*/tokenizer.json",
+)
 
 
 def _is_run(folder: Path) -> bool:
@@ -114,8 +120,8 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
         write_lines(draft / "labels.jsonl", (label.to_record(*asked) for label, asked in labelled))
         write_lines(draft / "corpus.jsonl", map(stored_documents.to_record, run.corpus.documents))
         write_votes(run, draft / "votes.parquet")
-        if (classifier := classifier_of(run)) is not None:
-            classifier.save(draft / "classifier")
+        if run.classifier is not None:
+            run.classifier.save(draft / "classifier")
         if stored := stored_extractor(run):
             for file in (file for part in EXTRACTOR.parts for file in stored.glob(part)):
                 (copy := draft / "extractor" / file.relative_to(stored)).parent.mkdir(
@@ -141,7 +147,7 @@ def read_run(folder: str | PathLike[str]) -> RunData:
         stamp = _stamp(path)
     with _reading(path / "run.json") as file:
         header = _read_versioned(file)
-        settings, model = Settings(**header["settings"]), Model(**header["model"])
+        settings, model = Settings(**header["settings"]), _model(header)
         summary = Summary(**header["summary"] | {"rounds": [Round(**r) for r in header["summary"]["rounds"]]})
         sources, columns = tuple(Source(**source) for source in header["sources"]), header["columns"]
         skipped, gold_files = tuple(header["skipped"]), header.get("gold_files")
@@ -149,6 +155,7 @@ def read_run(folder: str | PathLike[str]) -> RunData:
         gold_files = None if gold_files is None else tuple(map(str, gold_files))
     with _reading(path / "weights.json") as file:
         weights = json.loads(file.read_bytes())
+        weights = {name: {**record, "changed": record.get("changed")} for name, record in weights.items()}
         functions = [name for name, record in weights.items() if record["kind"] in ("vote", "score")]
     with _reading(path / "corpus.jsonl") as file:
         spool, asked = Spool(), {}
@@ -163,33 +170,16 @@ def read_run(folder: str | PathLike[str]) -> RunData:
         if len(labels) != len(asked) or sentences != asked:
             raise ValueError("its questions are not those of corpus.jsonl")
     with _reading(path / "votes.parquet") as file:
-        found = read_votes(file, functions, sentences)
+        found = read_votes(file, functions, len(weights), sentences)
     corpus = Corpus(
         spool.finished(), {}, settings.language, sources, tuple(sentences), columns, skipped, choices
     )
-    run = RunData(corpus, settings, labels, summary, model, weights, *found)
+    run = RunData(corpus, settings, labels, summary, model, weights, **found)
+    run.classifier = _read_classifier(model, path / "classifier")
     run.folder, run.stamp, run.gold_files = path.resolve(), stamp, gold_files
     if own_folder(run) is None:
         raise DplError(f"{folder} was replaced while it was being read. Open it again.")
     return run
-
-
-def classifier_of(run: RunData) -> CrossFitted | None:
-    if run.classifier is not None or run.model.classifier is None or run.folder is None:
-        return run.classifier
-    from dpl.learning.classifier import new_classifier
-    from dpl.models import Models
-
-    if own_folder(run) is None:
-        raise DplError(
-            f"{run.folder} no longer holds this run, whose classifier was stored there. "
-            "Open the folder again with dpl.load_run."
-        )
-    classifier = new_classifier(run.model.classifier, Models(run.settings), run.settings.seed)
-    with _reading(run.folder / "classifier") as folder:
-        classifier.load(folder)
-    run.classifier = classifier
-    return classifier
 
 
 def stored_extractor(run: RunData) -> Path | None:
@@ -197,20 +187,38 @@ def stored_extractor(run: RunData) -> Path | None:
     return folder / "extractor" if folder and (folder / "extractor" / "extractor.json").exists() else None
 
 
-def read_extractor(run: RunData) -> Extractor | None:
-    from dpl.stages.extracting import Extractor, new_network
-
-    if stored := stored_extractor(run):
-        with _reading(stored / "extractor.json") as file:
-            model = Model(**_read_versioned(file)["model"])
-            network = new_network(model.classifier, run.settings) if model.classifier else None
-            if network is not None:
-                network.load(file.parent)
-        return Extractor(run.settings, model, network)
-    return None
+def read_extractor(run: RunData) -> ExtractorData | None:
+    """None also for one of format 1, which today's graph cannot use, and which is trained again."""
+    if (folder := stored_extractor(run)) is None:
+        return None
+    with _reading(folder / "extractor.json") as file:
+        if _read_versioned(file)["format_version"] == 1:
+            return None
+    return load_extractor(folder)
 
 
-def keep_extractor(run: RunData, extractor: Extractor) -> None:
+def load_extractor(folder: Path) -> ExtractorData:
+    from dpl.stages.extracting import ExtractorData
+
+    with _reading(folder / "extractor.json") as file:
+        if (header := _read_versioned(file))["format_version"] == 1:
+            raise DplError(
+                f"{folder} is an extractor of format 1. Open its run, and use `run.save_extractor`."
+            )
+        settings, model, reranker = Settings(**header["settings"]), _model(header), None
+        if header["fine_tuned"]:
+            from dpl.learning.fine_tuning import FineTuned
+
+            reranker = FineTuned(str(folder / "network-0"))
+    return ExtractorData(settings, model, _read_classifier(model, folder), reranker)
+
+
+def save_extractor(extractor: ExtractorData, folder: Path, overwrite: bool) -> None:
+    with new_folder(folder, EXTRACTOR, overwrite=overwrite) as draft:
+        _save_extractor(extractor, draft)
+
+
+def keep_extractor(run: RunData, extractor: ExtractorData) -> None:
     # A run that is read-only, or no longer in its folder, still extracts. Nothing is lost but time.
     if folder := own_folder(run):
         with suppress(DplError), new_folder(folder / "extractor", EXTRACTOR, overwrite=True) as draft:
@@ -224,13 +232,36 @@ def write_lines(path: Path, records: Iterable[Any]) -> None:
         file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def _save_extractor(extractor: Extractor, folder: Path) -> None:
+def _save_extractor(extractor: ExtractorData, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
+    parts = {"settings": asdict(extractor.settings), "model": asdict(extractor.model)}
     _write_json(
-        folder / "extractor.json", {"format_version": FORMAT_VERSION, "model": asdict(extractor.model)}
+        folder / "extractor.json",
+        {"format_version": FORMAT_VERSION, **parts, "fine_tuned": bool(extractor.reranker)},
     )
-    if extractor.network is not None:
-        extractor.network.save(folder)
+    if extractor.classifier is not None:
+        extractor.classifier.save(folder)
+    if extractor.reranker is not None:
+        extractor.reranker.save(folder / "network-0")
+
+
+def _model(header: dict[str, Any]) -> Model:
+    """Of format 1's numbers only the weights still mean something. The rest is refitted when it is needed."""
+    return (
+        Model(header["model"]["weights"], {}, {})
+        if header["format_version"] == 1
+        else Model(**header["model"])
+    )
+
+
+def _read_classifier(model: Model, folder: Path) -> Classifier | None:
+    if model.classifier is None:
+        return None
+    from dpl.learning.classifier import WordClassifier
+    from dpl.learning.published import Network
+
+    with _reading(folder):
+        return Network.load(folder) if model.classifier == "neural" else WordClassifier.load(folder)
 
 
 def _write_json(path: Path, value: object) -> None:

@@ -24,6 +24,7 @@ def write_votes(run: RunData, path: Path) -> None:
             **dict.fromkeys(Key._fields, pa.string()),
             "candidates": pa.list_(pa.int32()),
             "shares": pa.list_(pa.float32()),
+            "reasons": pa.list_(pa.float32()),  # A row of weights for each of the first few candidates.
             "partners": pa.list_(pa.string()),  # Later questions of the same document.
             **{_column(name): pa.list_(pa.float64()) for name in run.function_kinds},
         }
@@ -39,6 +40,7 @@ def write_votes(run: RunData, path: Path) -> None:
                 *map(list, zip(*group, strict=True)),
                 [run.candidates[key] for key in group],
                 [run.shares[key] for key in group],
+                [run.reasons[key].ravel() for key in group],
                 [partners.get(key, []) for key in group],
                 *(pa.ListArray.from_arrays(bounds, votes) for votes in np.concatenate([*group.values()]).T),
             ]
@@ -46,30 +48,40 @@ def write_votes(run: RunData, path: Path) -> None:
 
 
 def read_votes(
-    path: Path, functions: Sequence[str], sentences: Mapping[Key, int]
-) -> tuple[ByKey[Key, np.ndarray], ByKey[Key, np.ndarray], ByKey[Key, list[int]], list[tuple[Key, Key]]]:
-    """Votes, shares, candidates and partners. `sentences` counts those of each question's document."""
+    path: Path, functions: Sequence[str], weights: int, sentences: Mapping[Key, int]
+) -> dict[str, Any]:
+    """The fields of a run that the file holds. `sentences` counts those of each question's document."""
     import pyarrow.parquet as parquet
 
     rows: dict[Key, int] = {}
     votes, shares = disk_lists.matrices(np.float64, len(functions)), disk_lists.vectors(np.float32)
-    candidates, partners = disk_lists.records(list), []
+    candidates, reasons, partners = disk_lists.records(list), disk_lists.matrices(np.float32, weights), []
     with parquet.ParquetFile(path, page_checksum_verification=True) as file:
         for group in map(file.read_row_group, range(file.num_row_groups)):
             keys = list(map(Key, *(group[name].to_pylist() for name in Key._fields)))
             bounds = np.cumsum([sentences[key] for key in keys])
             flat = [_flat(group[_column(name)]) for name in functions]
             matrix = np.reshape(flat, (len(functions), bounds[-1])).T
-            details = (group[name].to_pylist() for name in ("shares", "candidates", "partners"))
-            for key, raw, own_shares, own_candidates, others in zip(
+            details = [group[name].to_pylist() for name in ("shares", "candidates", "partners")]
+            details.append(
+                group["reasons"].to_pylist() if "reasons" in group.column_names else [[]] * len(keys)
+            )
+            for key, raw, own_shares, own_candidates, others, why in zip(
                 keys, np.split(matrix, bounds[:-1]), *details, strict=True
             ):
                 rows[key] = len(votes)
                 votes.append(raw)
                 shares.append(own_shares)
                 candidates.append(own_candidates)
+                reasons.append(np.reshape(why, (-1, weights)))
                 partners += [(key, Key(key.document_id, other)) for other in others]
-    return ByKey(rows, votes), ByKey(rows, shares), ByKey(rows, candidates), partners
+    columns: dict[str, Any] = {
+        "raw_votes": votes,
+        "shares": shares,
+        "candidates": candidates,
+        "reasons": reasons,
+    }
+    return {name: ByKey[Key, Any](rows, column) for name, column in columns.items()} | {"partners": partners}
 
 
 def _column(function: str) -> str:

@@ -1,108 +1,92 @@
-"""The extractor: the same graph and network, blind to answers, trained on a run's labels."""
+"""The extractor: the same graph and classifier, blind to answers, and fitted to a run's labels."""
+
+from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Document, Key, Question
+from dpl.data.documents import Document, Gold, Key
 from dpl.data.fitted import Model
 from dpl.data.labels import Label
 from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.functions.presets import CLASSIFIER, Preset, line_up, presets
-from dpl.graph.build import Builder
-from dpl.graph.inference import fit_multipliers
-from dpl.graph.model import Graph
-from dpl.learning.classifier import CrossFitted
-from dpl.learning.supervised import log_likelihood, maximise
-from dpl.models import Models
+from dpl.functions.batches import Batch, batches, pieces
+from dpl.functions.decorators import Signal
+from dpl.functions.presets import CLASSIFIER, Lineup, Preset, line_up, presets
+from dpl.learning.classifier import Classifier
 from dpl.stages.labelling import Labeller
-from dpl.stages.voting import learning_sample, survey
+from dpl.stages.resuming import Passes
+from dpl.stages.teaching import learning_sample, teach
+from dpl.stages.voting import Voter, by_chance
 
-HELD_OUT = (0,)
-PRIOR_SPREAD = 0.5  # Wide: the priors were fitted with answers in sight.
+if TYPE_CHECKING:
+    from dpl.learning.fine_tuning import FineTuned
+
+LEEWAY = 1.0  # Wide, since the priors were fitted with answers in sight.
 
 
 @dataclass(frozen=True)
-class Extractor:
+class ExtractorData:
     settings: Settings
     model: Model
-    network: CrossFitted | None
+    classifier: Classifier | None = None
+    reranker: FineTuned | None = None
+    own: tuple[Signal, ...] = ()  # The user's functions. An extractor that has some is never stored.
 
-    def extract(self, corpus: Corpus) -> list[Label]:
-        lineup = line_up(self.settings, preset=Preset(self.model.weights))
-        found = survey(blind(corpus.documents), self.settings, lineup, self.model.shortlist_screen)
-        return Labeller(found, self.model, self.network, any_fold=True).label({}).in_order(corpus)
+    def labels(self, corpus: Corpus) -> list[Label]:
+        own = [*self.own, *([self.reranker.as_function()] if self.reranker else [])]
+        lineup = line_up(self.settings, own, preset=Preset({**self.model.priors, CLASSIFIER: 0.0}))
+        labeller = Labeller(self.settings, lineup, self.model, self.classifier)
+        return list(labeller.label(Passes(blind(corpus.documents), self.settings)).each(corpus))
 
 
 def blind(documents: Sequence[Document]) -> list[Document]:
-    """All options stand where the answer stood. Metadata goes too, since it could hold the answer."""
     return [
-        replace(d, questions=tuple(Question(q.id, q.text, q.options, options=q.options) for q in d.questions))
+        replace(d, questions=tuple(replace(q, answers=None, aliases=()) for q in d.questions))
         for d in documents
         if d.questions
     ]
 
 
-def new_network(kind: str, settings: Settings) -> CrossFitted:
-    return CrossFitted(kind, Models(settings), [HELD_OUT], settings.seed)
-
-
-def train_extractor(corpus: Corpus, labels: Sequence[Label], settings: Settings) -> Extractor:
+def train_extractor(
+    corpus: Corpus, labels: Sequence[Label], settings: Settings, own: Sequence[Signal] = ()
+) -> ExtractorData:
     """It uses the built-in functions of `fast`, or else of `default`, so it needs no code of the user's."""
-    taught = {label.key: label for label in labels if label.evidence}
-    documents = [
-        replace(d, questions=tuple(q for q in d.questions if (d.id, q.id) in taught))
-        for d in corpus.documents
-    ]
+    taught = {label.key: label.evidence for label in labels if label.evidence and label.flag is None}
     if not taught:
         raise DplError("the run found no evidence, so there is nothing to train an extractor on.")
-    kind = presets()[settings.preset].classifier
-    lineup = line_up(settings, preset=presets()["default" if kind else "fast"])
-    found = survey(learning_sample(blind(documents), settings.seed, {}), settings, lineup)
-    counts = np.bincount([min(len(label.evidence), 10) for label in taught.values()], minlength=5)[1:] + 1e-3
-    sizes = (counts / counts.sum()).tolist()
-    network = new_network(kind, settings) if kind else None
-    graph = found.graph(Builder(lineup, sizes, lineup.screen()), classifier=network)
-    wanted = [
-        np.array(taught[key].probabilities)[row]
-        for key, row in zip(graph.keys, graph.candidates.numpy(), strict=True)
-    ]
-    marginals = torch.tensor(np.array(wanted)).float() * graph.present
-    targets = (marginals.logit(1e-4) @ graph.subsets.members.T + graph.base).softmax(1)
-    priors = torch.tensor([0.0 if name == CLASSIFIER else lineup.priors[name] for name in lineup.names])
-    weights = _fit(graph, targets, priors, torch.full_like(priors, PRIOR_SPREAD))
-    if network is not None:
-        # Its weight comes from the documents that it did not train on.
-        column = lineup.names.index(CLASSIFIER)
-        graph.unary[:, :, column] = network.refit(marginals)
-        unseen = torch.tensor([example.fold in HELD_OUT for example in network.examples])
-        spread = torch.full_like(priors, 0.05).index_fill(0, torch.tensor(column), PRIOR_SPREAD)
-        weights = _fit(graph, targets * unseen[:, None], weights, spread)
-        network.examples = []
-    multipliers = fit_multipliers(graph.log_scores(weights), graph.subsets, torch.tensor(sizes))
-    screen = found.by_function(lineup.screen())
-    named = dict(zip(lineup.names, weights.tolist(), strict=True))
-    return Extractor(
-        settings, Model(named, screen, screen, sizes, multipliers.tolist(), classifier=kind), network
+    if costly := [signal.name for signal in own if signal.budget is not None]:
+        raise DplError(f"the extractor takes no function with a budget. Leave out {', '.join(costly)}.")
+    kept = (
+        replace(d, questions=tuple(q for q in d.questions if (d.id, q.id) in taught))
+        for d in corpus.documents
     )
+    # The labels already have the size that was asked for.
+    blinded = replace(settings, evidence_size=None, rounds=Settings.rounds)
+    passes = Passes(blind(learning_sample(pieces([d for d in kept if d.questions]), settings.seed)), blinded)
+    preset = presets()["fast" if settings.preset == "fast" else "default"]
+    reranker = (
+        _fine_tuned(passes, line_up(blinded, preset=preset), taught)
+        if presets()[settings.preset].fine_tunes
+        else None
+    )
+    lineup = line_up(blinded, [*own, *([reranker.as_function()] if reranker else [])], preset=preset)
+    labeller, _ = teach(passes, lineup, taught, LEEWAY)
+    return ExtractorData(blinded, labeller.model, labeller.classifier, reranker, tuple(own))
 
 
 def extract_held_out(
     corpus: Corpus,
     learned: Corpus,
     labels: Sequence[Label],
-    settings: Settings,
-    whole: Callable[[], Extractor],
+    train: Callable[[Sequence[Label] | None], ExtractorData],
 ) -> list[Label]:
     """Each half of the run's documents gets its evidence from an extractor trained on the other half.
 
-    Documents are matched by text. Those that taught nothing go to the run's own extractor.
+    Documents are matched by text. Those that taught nothing go to `train(None)`, the run's own extractor.
     """
     taught = {label.document_id for label in labels if label.evidence}
     texts = {document.text for document in learned.documents if document.id in taught}
@@ -116,18 +100,23 @@ def extract_held_out(
         others = {d.id for d in learned.documents if half_of.get(d.text) not in (half, None)}
         if half is not None and not others:
             raise DplError("held-out evidence needs a run with evidence in two documents or more.")
-        lessons = [label for label in labels if label.document_id in others]
-        extractor = whole() if half is None else train_extractor(learned, lessons, settings)
-        found |= {label.key: label for label in extractor.extract(Corpus(documents))}
+        extractor = train(
+            None if half is None else [label for label in labels if label.document_id in others]
+        )
+        found |= {label.key: label for label in extractor.labels(Corpus(documents))}
     return [found[Key(document.id, question.id)] for document, question in corpus.questions()]
 
 
-def _fit(graph: Graph, targets: Tensor, centre: Tensor, spread: Tensor) -> Tensor:
-    count = len(centre)
+def _fine_tuned(passes: Passes, lineup: Lineup, taught: Gold) -> FineTuned:
+    from dpl.learning.fine_tuning import FineTuned
 
-    def objective(point: Tensor) -> Tensor:
-        deviation, multipliers = point[:count], point[count:]
-        fit = log_likelihood(graph, centre + spread * deviation, multipliers, targets)
-        return fit - deviation @ deviation / 2 - multipliers @ multipliers / 200
-
-    return centre + spread * maximise(objective, torch.zeros(count + graph.subsets.largest))[:count]
+    voter, questions, targets = Voter(lineup, lineup.untaught()), [], []
+    for documents in batches(passes.documents):
+        rows = voter.cheaply(Batch(documents, passes.settings, passes.models))
+        for row, look in zip(rows, voter.first_look(rows), strict=True):
+            shown = by_chance(row, look)[: FineTuned.SHORTLIST]
+            questions.append([row.query.instance(index) for index in shown])
+            targets.append([float(index in taught[row.query.question.key]) for index in shown])
+    reranker = FineTuned(passes.models.reranker)
+    reranker.fit(questions, targets, passes.settings.seed)
+    return reranker

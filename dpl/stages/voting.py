@@ -1,128 +1,103 @@
-"""The first pass over a corpus: every question's votes and word profile, from which graphs are built."""
+"""Votes for a batch: the cheap functions on every sentence, then the costly ones where they can help."""
 
-import gc
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-import torch
 
-from dpl.data.documents import Document, Gold, Key
-from dpl.data.settings import Settings
-from dpl.functions.batches import Batch, batches, count_questions, pieces, question_keys
+from dpl.data.documents import Key
+from dpl.data.fitted import Model
+from dpl.functions import votes
+from dpl.functions.asking import Asker
+from dpl.functions.batches import Batch
+from dpl.functions.decorators import LabelingFunction
 from dpl.functions.presets import Lineup
-from dpl.functions.votes import Voter
-from dpl.graph import support
-from dpl.graph.build import Builder, concatenate
-from dpl.graph.model import Graph
-from dpl.graph.profile import Profile, profile
-from dpl.learning.classifier import CrossFitted
-from dpl.models import Models
-from dpl.stages.cluster import Cluster
-from dpl.stages.resuming import Passes, seldom_collecting
-from dpl.system import disk_lists
-from dpl.system.disk_lists import ByKey
-from dpl.system.progress import track
+from dpl.graph import candidates, decode
+from dpl.graph.build import build
+from dpl.graph.decode import Finding
+from dpl.graph.inference import infer
+from dpl.graph.rows import Row
+from dpl.graph.subsets import CANDIDATES
+from dpl.graph.traits import traits
+from dpl.graph.weighing import Weighing
 
-LEARNING_QUESTIONS = 1200
+# For each function with a budget, the questions that it was spent on, and its values for their queries.
+Bought = Mapping[str, Mapping[Key, Sequence[np.ndarray]]]
 
 
-@dataclass(frozen=True)
-class Survey:
-    documents: Sequence[Document]
-    settings: Settings
-    lineup: Lineup
-    models: Models
-    passes: Passes
-    raw: ByKey[Key, np.ndarray]  # [sentences, functions]
-    features: ByKey[Key, np.ndarray]  # The same, standardised.
-    profiles: ByKey[Key, Profile]
-    measures: ByKey[Key, dict[str, float]]  # What support is judged from.
+class Voter:
+    def __init__(self, lineup: Lineup, model: Model) -> None:
+        self.lineup, self._doubt = lineup, model.calibration["doubt"]
+        self.askers = [Asker(function) for function in lineup.functions]
+        self._scored = np.array([function.kind == "score" for function in lineup.functions], bool)
+        self._costly = np.array([function.is_costly for function in lineup.functions], bool)
+        # The preset alone says where to look, so that editing a rule does not buy votes anew.
+        guides = [f.name for f in lineup.functions if f.name in model.priors and not f.is_costly]
+        own = {} if guides else {f.name: lineup.priors[f.name] for f in lineup.functions}
+        self._guide = Weighing(lineup, replace(model, weights=model.priors | own, pivots={}, size_shift=[]))
 
-    def batches(self, description: str, documents: Sequence[Document] | None = None) -> Iterator[Batch]:
-        groups = self.passes.batches if documents is None else batches(documents)
-        return map(self.passes.batch, track(groups, description, "questions", count_questions))
+    def vote(self, batch: Batch, bought: Bought) -> list[Row]:
+        rows = self.cheaply(batch)
+        if self._costly.any():
+            self.consult(rows, bought)
+        return rows
 
-    @seldom_collecting()
-    def graph(
-        self,
-        builder: Builder,
-        documents: Sequence[Document] | None = None,
-        gold: Gold | None = None,
-        classifier: CrossFitted | None = None,
-    ) -> Graph:
-        """One graph to learn on. The classifier, if any, is given its questions as examples."""
-        priors = torch.tensor([self.lineup.priors[name] for name in self.lineup.names])
-        graphs = []
-        for batch in self.batches("Factors", documents):
-            graph, _ = builder.build(batch, self.features, gold)
-            if classifier is not None:
-                classifier.examples += classifier.read(batch, graph, self.features, builder.screen)
-            builder.couple(batch, graph, priors)
-            graphs.append(graph)
-            del batch
-            gc.collect(1)
-        return concatenate(graphs)
+    def cheaply(self, batch: Batch) -> list[Row]:
+        queries = [query for question in batch.questions for query in question.queries]
+        counts = [len(query.document.sentences) for query in queries]
+        raw = np.full((sum(counts), len(self.askers)), np.nan)
+        everything = [(query, np.arange(count)) for query, count in zip(queries, counts, strict=True)]
+        for column in np.flatnonzero(~self._costly).tolist():
+            function = self.askers[column].function
+            if function.per_query:
+                raw[:, column] = votes.call_per_query(function, queries)
+            else:
+                raw[:, column] = np.concatenate(self.askers[column].ask(everything))
+        parts = np.split(raw, np.cumsum(counts)[:-1])
+        return [Row(q, traits(q), part, self._features(part)) for q, part in zip(queries, parts, strict=True)]
 
-    def by_function(self, values: np.ndarray) -> dict[str, float]:
-        return dict(zip((function.name for function in self.lineup.functions), values.tolist(), strict=True))
+    def first_look(self, rows: Sequence[Row]) -> list[Finding]:
+        chosen = candidates.choose(rows, self._guide)
+        graph = build(rows, chosen, self._guide, coupled=False)
+        return decode.findings(graph, infer(graph, self._guide.weights, self._guide.size_shift), chosen)
 
-    def support_measures(self, key: Key) -> dict[str, float]:
-        return self.measures[key]
+    def consult(self, rows: Sequence[Row], bought: Bought) -> None:
+        looks: Sequence[Finding] = ()
+        for column in np.flatnonzero(self._costly).tolist():
+            function = self.askers[column].function
+            is_built_in = function.name in self._guide.model.priors
+            if function.budget is not None:
+                own = bought.get(function.name, {})
+                asked = [row for row in rows if row.query.question.key in own]
+                found = [own[r.query.question.key][r.query.question.queries.index(r.query)] for r in asked]
+            else:
+                looks = looks or self.first_look(rows)
+                threshold = self._doubt if is_built_in and self._doubt is not None else np.inf
+                doubtful = [
+                    (row, look) for row, look in zip(rows, looks, strict=True) if sureness(look) < threshold
+                ]
+                asked = [row for row, _ in doubtful]
+                found = self.askers[column].ask(
+                    [(row.query, shortlist(by_chance(row, look), function)) for row, look in doubtful]
+                )
+            for row, values in zip(asked, found, strict=True):
+                row.raw[:, column] = values
+                row.features, row.consulted = self._features(row.raw), row.consulted or is_built_in
 
-
-def survey(
-    documents: Sequence[Document],
-    settings: Settings,
-    lineup: Lineup,
-    screen: Mapping[str, float] | None = None,
-    cluster: Cluster | None = None,
-) -> Survey:
-    """`screen` picks the sentences that slow functions see; by default, the lineup's does."""
-    ranking = (
-        lineup.screen()
-        if screen is None
-        else np.array([screen[f.name] for f in lineup.functions], np.float32)
-    )
-    models, voter, width = Models(settings), Voter(lineup.functions, ranking), len(lineup.functions)
-    documents = pieces(documents)
-    passes = Passes(batches(documents), settings, models, cluster)
-    built_in = [f.name if f.name in lineup.built_in else "" for f in lineup.functions]
-    rows: dict[Key, int] = {}
-    raw, features = disk_lists.matrices(np.float64, width), disk_lists.matrices(np.float32, width)
-    profiles, measures = disk_lists.records(Profile._make), disk_lists.records(dict)
-    for group, result in passes.map("Labeling functions", partial(_survey_batch, voter), voter.identity):
-        header, _, body = result.partition(b"\n")
-        values, start = np.frombuffer(body), 0
-        for key, (sentences, numbers) in zip(question_keys(group), json.loads(header), strict=True):
-            votes = values[start : (start := start + sentences * width)].reshape(sentences, width)
-            rows[key] = len(raw)
-            raw.append(votes)
-            features.append(voter.features(votes))
-            profiles.append(Profile._make(numbers))
-            measures.append(support.measures(Profile._make(numbers), votes, built_in))
-    found = ByKey(rows, raw), ByKey(rows, features), ByKey(rows, profiles), ByKey(rows, measures)
-    return Survey(documents, settings, lineup, models, passes, *found)
+    def _features(self, raw: np.ndarray) -> np.ndarray:
+        return votes.features(raw, self._scored, self._costly)
 
 
-def learning_sample(
-    documents: Sequence[Document], seed: int, gold: Gold, most: int = LEARNING_QUESTIONS
-) -> list[Document]:
-    """Whole documents or pieces, those with gold first. A few dozen weights need no more than this."""
-    documents = pieces(documents)
-    order = np.random.default_rng(seed).permutation(len(documents))
-    if gold:
-        lacks_gold = np.array([not any(key in gold for key in question_keys([d])) for d in documents])
-        order = order[np.argsort(lacks_gold[order], kind="stable")]
-    taken = np.asarray(documents.questions)[order].cumsum().searchsorted(most + len(gold)) + 1
-    return [documents[d] for d in sorted(order[:taken].tolist())]
+def sureness(look: Finding) -> float:
+    """The expected F1, less what is lost if some of the evidence is not among the candidates at all."""
+    return look.expected_f1 / (1 + look.left_out / len(look.evidence))
 
 
-def _survey_batch(voter: Voter, batch: Batch) -> bytes:
-    """A line with each question's number of sentences and its profile, and then all votes."""
-    votes = list(voter.vote(batch).values())
-    header = [[len(raw), profile(question)] for raw, question in zip(votes, batch.questions, strict=True)]
-    line = json.dumps(header, default=np.generic.item).encode()
-    return line + b"\n" + np.concatenate(votes, dtype=np.float64).tobytes()
+def by_chance(row: Row, look: Finding) -> list[int]:
+    """The sentences, the likeliest first."""
+    blank = row.query.document.blank
+    return [index for index in np.argsort(-look.probabilities, kind="stable").tolist() if index not in blank]
+
+
+def shortlist(ranked: Sequence[int], function: LabelingFunction) -> np.ndarray:
+    return np.sort(ranked[: function.shortlist or CANDIDATES])

@@ -6,6 +6,12 @@ def test_demo_marks_evidence_with_real_models(dpl):
     marked = [line for line in lines if line.startswith(">")]
     assert any("a wave flooded the shed" in line for line in marked)
     assert not any("Her brother Anders" in line for line in marked)
+    assert [line.count("[supported]") for line in lines if line.startswith("A: ") and "[" in line] == [
+        1,
+        1,
+        0,
+    ]
+    assert any("nine boats" in line and "[contradicted" in line for line in lines)
     answered = next(i for i, line in enumerate(lines) if "by a pretrained reader" in line)
     assert "mast" in lines[answered] and "(0.0" not in lines[answered]
     assert any(line.startswith(">") and "carved from the mast" in line for line in lines[answered:])

@@ -16,12 +16,10 @@ def test_report(dpl, run):
     assert all("<html" in Path(name).read_text(encoding="utf-8") for name in ("run/report.html", "page.html"))
 
 
-def test_try_runs_labeling_functions_and_names_the_factors_left_out(dpl, run):
+def test_try_runs_labeling_functions_and_factors(dpl, run):
     dpl.write("mine.py", FACTOR + "digit = dpl.regex('[0-9]', name='digit')")
-    status, out, err = dpl("try mine.py run")
-    assert status == 0 and "digit" in out and "Not tried: small" in err
-    dpl.write("factors.py", FACTOR)
-    assert "only factors" in dpl.error("try factors.py run")
+    out = dpl.ok("try mine.py run")
+    assert "Dry run of digit" in out and "Dry run of small" in out
 
 
 def test_compare_shows_a_weight_that_moved(dpl, run):

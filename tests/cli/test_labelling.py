@@ -30,7 +30,10 @@ def document(**changes):
 
 def test_denoise_writes_a_run_and_says_what_to_do_next(dpl):
     out = dpl.ok("denoise sample.jsonl --preset fast --out 'my run'")
-    assert "48 questions on 12 documents" in out and "estimated" in out and "EM converged" in out
+    assert (
+        "48 questions on 12 documents" in out and "on average" in out and "Every weight is its prior" in out
+    )
+    assert re.search(r"Of \d+ statements: \d+ supported", out)
     assert "dpl report 'my run'" in out
     assert [label["question_id"] for label in dpl.read("my run/labels.jsonl")] == [
         f"q{i + 1}" for i in range(48)
@@ -87,7 +90,7 @@ def test_one_sentence_and_a_function_that_never_fires(dpl):
     out = dpl.ok("denoise one.jsonl --preset fast --out out --functions causes.py")
     assert dpl.read("out/labels.jsonl")[0]["evidence"] == [0]
     assert "Too rare to judge, so left at their prior: gives_cause." in out
-    assert re.search(r"gives_cause +vote +0.70 +0.70 .* 0.0% +\S+ +rare", out)
+    assert re.search(r"gives_cause +vote +0.70 +0.70 .* 0.0% +\S+ +0 +rare", out)
     assert dpl.ok("weights out").splitlines()[1].startswith("gives_cause")
 
 

@@ -20,7 +20,7 @@ from dpl.export.review import write_review
 from dpl.formats.gold import read_gold
 from dpl.functions.given_scores import read_scores
 from dpl.models import triples
-from dpl.runs.evaluation import evaluate
+from dpl.runs.evaluation import evaluate_file
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 SENTENCES = ["Zoë built the mill.", "It burned in 1850."]
@@ -211,8 +211,13 @@ def test_changed_gold(path, kind, data):
 @SEEDED
 @given(st.data())
 def test_a_damaged_review(path, name, data):
-    write_review(CORPUS, LABELS, review := path.with_name(name))
-    attempt(gold_in_range, path, data.draw(damaged(review.read_bytes())))
+    write_review(CORPUS, LABELS, review := path.with_name(name), overwrite=True)
+    checked = (
+        review.read_bytes().replace(b'"checked": false', b'"checked": true').replace(b'"x",""', b'"x","x"')
+    )
+    assert attempt(gold_in_range, path, checked) == {("d", "q"): (1,)}
+    # Damage may take the mark away, and a question that nobody checked is no gold.
+    attempt(lambda path: read_gold(path, CORPUS) and gold_in_range(path), path, data.draw(damaged(checked)))
 
 
 @SEEDED
@@ -220,7 +225,8 @@ def test_a_damaged_review(path, name, data):
 def test_changed_and_damaged_labels(path, data):
     export(CORPUS, LABELS, sheet := path.with_name("labels.csv"))
     content = data.draw(changed(CORRECTIONS["label"]) | damaged(sheet.read_bytes()))
-    scores = attempt(lambda path: evaluate(path, CORPUS), path, content)
+    CORPUS.save(gold := path.with_name("gold.jsonl"))
+    scores = attempt(lambda path: evaluate_file(path, gold), path, content)
     assert scores is None or 0 <= scores["f1"] <= 100
 
 

@@ -25,7 +25,12 @@ def evidence(sentences, question, answer, language="en"):
 def test_other_languages_do_without_english_functions(language, sentences, question, answer):
     found, run = evidence(sentences, question, answer, language)
     assert found == (1,)
-    assert run.summary.standing_aside == ["comparison", "opens_with_pronoun"]
+    assert run.summary.standing_aside == [
+        "gives_asked_figure",
+        "opens_with_pronoun",
+        "pronoun_resolved",
+        "states_finding",
+    ]
 
 
 def test_a_verdict_in_a_dialogue_is_supported_by_the_turn_that_decides_it():

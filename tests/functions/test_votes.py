@@ -1,12 +1,13 @@
 import math
+import os
 
 import numpy as np
 import pytest
 
 import dpl
 from dpl.data.settings import Settings
+from dpl.functions.asking import Asker
 from dpl.functions.batches import Batch
-from dpl.functions.votes import Voter
 from dpl.models import Models
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -30,7 +31,8 @@ def vote(*functions, answer="urchins"):
     question = {"id": "q", "question": "What do otters eat?", "answer": answer}
     documents = dpl.load([{"id": "d", "sentences": SENTENCES, "questions": [question]}]).documents
     batch = Batch(documents, Settings(), Models(Settings()))
-    return Voter(functions, np.ones(len(functions))).vote(batch)["d", "q"].T.tolist()
+    request = batch.questions[0].queries[0], np.arange(len(SENTENCES))
+    return [Asker(function).ask([request])[0].tolist() for function in functions]
 
 
 @pytest.fixture
@@ -66,13 +68,13 @@ def test_votes_follow_the_data():
     assert (vote(function), vote(function, answer="fish")) == ([[1, 1, -1]], [[-1, -1, 1]])
 
 
-def test_outside_state_needs_a_version_or_no_cache(tmp_path):
+def test_outside_state_needs_a_version_or_no_cache(monkeypatch):
     def reading(options):
-        return define("reads", "open(path).read() in x.sentence", options, path=str(tmp_path / "word"))
+        return define("reads", "os.getenv('WORD') in x.sentence", options, os=os)
 
-    (tmp_path / "word").write_text("otters")
+    monkeypatch.setenv("WORD", "otters")
     assert vote(reading("version=1"), reading("cache=False")) == [[1, -1, -1]] * 2
-    (tmp_path / "word").write_text("fish")
+    monkeypatch.setenv("WORD", "fish")
     found = vote(reading("version=1"), reading("version=2"), reading("cache=False"))
     assert found == [[1, -1, -1], [-1, -1, 1], [-1, -1, 1]]
 
@@ -89,7 +91,11 @@ def test_a_whole_run_asks_only_the_new_function(corpus, ran):
 def test_a_shortlist_holds_the_most_promising_sentences():
     rank = define("rank", "[2.0, 1.0, 3.0][x.sentence.index]", "kind='score'")
     slow = define("slow", "10 + x.sentence.index", "kind='score', shortlist=2")
-    np.testing.assert_array_equal(vote(rank, slow)[1], [10, math.nan, 12])
+    record = {"sentences": SENTENCES, "questions": [{"question": "What do otters eat?", "answer": "urchins"}]}
+    run = dpl.denoise([record], preset="fast", extra=[slow])
+    np.testing.assert_array_equal(run.votes["slow"], [10, 11, math.nan])
+    run = dpl.denoise([record], preset="fast", extra=[rank, slow], drop=run.summary.built_in)
+    np.testing.assert_array_equal(run.votes["slow"], [10, math.nan, 12])
 
 
 @pytest.mark.parametrize(
@@ -112,6 +118,7 @@ def test_what_a_function_may_return(kind, values, expected):
     [
         ("vote", "1 / 0", r"\(functions.py, line 5\) failed on .*ZeroDivisionError: division by zero"),
         ("vote", "int('two\\nlines')", "ValueError"),
+        ("vote", "exit(0)", "SystemExit"),
         ("vote", "0.9", 'returned 0.9 on .*declare kind="score"'),
         ("vote", "1", "returned 1 on .*Return dpl.EVIDENCE"),
         ("vote", "np.eye(2)", "returned array"),

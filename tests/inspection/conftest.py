@@ -1,9 +1,6 @@
-from dataclasses import replace
-
 import pytest
 
 import dpl
-from dpl.functions.presets import presets
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><!-- [/bold] $\\oops{$ \x1b[2J'
 
@@ -39,11 +36,7 @@ def awkward_run():
     paragraphs = [{"title": f"Reef {MARKUP}", "sentences": sentences}]
     document = {"id": f"d {MARKUP}", "paragraphs": paragraphs, "questions": questions}
     gold = {"clamped": [1, 2], "clamped empty": [], "clamped unanswered": [2]}
-    # Whatever numbers the preset was fitted with, "stray" is unsupported.
-    strict = replace(presets()["fast"], support={"bias": -6.0, "answer_missing": 60.0})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(presets(), "fast", strict)
-        return dpl.denoise([document], preset="fast", extra=[otters, "limited_overlap"], gold=gold)
+    return dpl.denoise([document], preset="fast", extra=[otters, "limited_overlap"], gold=gold)
 
 
 @pytest.fixture(scope="session")
@@ -58,9 +51,10 @@ def long_run():
 def wide_run():
     """200 functions, of which the last 50 never fire."""
     sentences = [" ".join(f"w{n}" for n in range(150) if n % 7 == k or n % 5 == k) + "." for k in range(7)]
-    question = {"id": "q", "question": "What follows w3?", "answer": "w8"}
+    question = {"id": "q", "question": "What follows w3?", "answer": "w10"}
     document = {"id": "d", "sentences": sentences, "questions": [question]}
-    return dpl.denoise([document], preset="fast", extra=[dpl.keywords(f"w{n}") for n in range(200)])
+    extra = [dpl.keywords(f"w{n}") for n in range(200)]
+    return dpl.denoise([document], preset="fast", extra=extra, evidence_size=2)
 
 
 @pytest.fixture(scope="session")

@@ -29,7 +29,8 @@ def test_users_text_is_never_markup_or_a_terminal_command(awkward_run):
     assert "[/bold]" in str(shown[0])
 
 
-def test_history_has_a_row_for_each_round(sample_run, tiny_run):
+def test_history_has_a_row_for_each_round(tiny_run):
+    sample_run = dpl.denoise(dpl.sample(), preset="fast", extra=[dpl.keywords("the")])
     history = sample_run.history
     assert list(history.index) == list(range(1, len(sample_run.summary.rounds) + 1))
     assert (history.iloc[-1].drop(["objective", "change"]) - sample_run.weights.weight).abs().max() < 1e-5

@@ -4,6 +4,7 @@ import pytest
 from snorkel.labeling import labeling_function as snorkel_function
 
 import dpl
+from dpl.functions.presets import catalogue
 
 
 def test_coverage_and_agreement_are_those_of_the_weights_table(sample_run):
@@ -66,7 +67,7 @@ def test_a_function_that_never_fires_says_so(sample_run, kind):
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        ("adjacency", "is a factor"),
+        (dpl.verifier(len), "is a verifier"),
         (len, "Decorate it"),
         (dpl.labeling_function(name="broken")(lambda x: 1 / 0), "broken .* failed on document"),
         (dpl.labeling_function(name="german", languages="de")(lambda x: True), "is for de"),
@@ -75,3 +76,29 @@ def test_a_function_that_never_fires_says_so(sample_run, kind):
 def test_what_cannot_be_tried_is_explained(sample_run, function, message):
     with pytest.raises(dpl.DplError, match=message):
         sample_run.dry_run(function)
+
+
+def test_a_factor_is_tried_on_the_sets_of_each_question(sample_run):
+    labelled = {label.key: label.evidence for label in sample_run}
+
+    def knows(candidates, sets):
+        return sets @ [float(x.sentence.index in labelled[x.question.key]) for x in candidates]
+
+    right, wrong = (
+        sample_run.dry_run(dpl.factor(name="f")(lambda c, s, sign=sign: sign * knows(c, s)))
+        for sign in (1, -1)
+    )
+    assert right.agreement == 1 and wrong.agreement == 0 and right.coverage > 0.95
+    assert "prefers another set" in str(wrong) and "prefers" not in str(right)
+    assert sample_run.dry_run("limited_overlap").sets.question_id.tolist()[:4] == ["q2", "q3", "q4", "q6"]
+
+
+def test_a_factor_and_a_rule_about_neighbours_are_tested_from_strings():
+    instances = dpl.Instance.from_sentences(
+        ["Fees are:", "ten crowns.", "Doors shut at six."], "What is the fee?", "ten"
+    )
+    follows = dpl.labeling_function(lambda x: x.document.sentences[x.sentence.index - 1].text.endswith(":"))
+    assert [follows(x) for x in instances] == [False, True, False]
+    adjacency = catalogue()["adjacency"]
+    assert (adjacency.score(instances, [0, 1]), adjacency.score(instances, [0, 2])) == (1, 0)
+    assert dpl.factor(lambda evidence: len(evidence)).score(instances, [0, 2]) == 2

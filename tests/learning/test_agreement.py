@@ -1,56 +1,50 @@
-"""On data drawn from the model, the true weight is known in closed form."""
+"""Values drawn from a known model, so that the true weight is the oracle."""
 
 import numpy as np
 import pytest
-import torch
-from scipy.special import logit
 
-from dpl.learning.agreement import Credit, credit, dependence
-from dpl.learning.beliefs import Belief
-from dpl.learning.rows import Rows
+from dpl.learning.agreement import Items, agreement, independence, pivot
 
-NONE = np.zeros(0, int)
+COUNT = 20_000
 
 
-def drawn(seed, *features):
-    """Rows with the given functions of the hidden label, and each one's true chance of being evidence."""
-    generator = np.random.default_rng(seed)
-    cavity = generator.beta(0.4, 1.2, 12_000)
-    label, noise = generator.random(len(cavity)) < cavity, generator.normal(size=(3, len(cavity)))
-    values = np.stack([feature(label, noise) for feature in features], 1).astype(float)
-    return Rows(values, np.arange(len(cavity)) // 10, (torch.zeros(0), torch.zeros(0))), cavity
-
-
-@pytest.mark.parametrize(("on_evidence", "on_rest"), [(0.7, 0.1), (0.1, 0.7), (0.3, 0.3), (0.5, 0.25)])
-def test_a_vote_earns_its_log_odds_ratio(on_evidence, on_rest):
-    from scipy.stats import norm
-
-    rows, cavity = drawn(0, lambda y, noise: norm.cdf(noise[0]) < np.where(y, on_evidence, on_rest))
-    found = credit(rows, 0, cavity, NONE, 0)
-    assert found.error < 0.2
-    assert found.estimate == pytest.approx(logit(on_evidence) - logit(on_rest), abs=3 * found.error)
-
-
-def test_a_gaussian_score_earns_its_shift_over_its_variance():
-    rows, cavity = drawn(1, lambda y, noise: 2 * noise[0] + 2 * y)
-    assert credit(rows, 0, cavity, NONE, 0).estimate == pytest.approx(2 / 4, abs=0.08)
-
-
-def test_a_shared_label_is_not_dependence_but_shared_noise_is():
-    rows, cavity = drawn(
-        2,
-        lambda y, noise: y / 2 + noise[0],
-        lambda y, noise: y / 2 + noise[1],
-        lambda y, n: y / 2 + n[0] + n[2],
+def drawn(make_values):
+    random = np.random.default_rng(0)
+    signals = random.standard_normal((COUNT, 3))
+    # As in the graph, the posterior is no linear function of the signals.
+    chances = 1 / (1 + np.exp(2 - 1.5 * signals[:, 0] - signals[:, 1] * signals[:, 2]))
+    evidence = random.random(COUNT) < chances
+    return Items(
+        make_values(evidence, signals, random).astype(float),
+        chances[None],
+        signals,
+        np.arange(COUNT) // 10,
+        1.0,
     )
-    assert dependence(rows, 0, cavity, NONE, np.array([1])) < 0.01
-    # Half the variance is shared, which is odds of 1.
-    assert dependence(rows, 0, cavity, NONE, np.array([2])) == pytest.approx(1, abs=0.15)
 
 
-def test_clear_data_overrules_a_stated_prior_and_vague_data_does_not():
-    belief = Belief(centre=1, scale=0.25, calibrated=False)
-    clear, vague = belief.updated(Credit(-2, 0.1, 0, 0)), belief.updated(Credit(-2, 0.1, 5, 0))
-    assert (clear.status, clear.weight) == ("inverted", pytest.approx(-2, abs=0.02))
-    assert clear.high - clear.low == pytest.approx(2 * 1.645 * 0.1, abs=0.02)
-    assert (vague.status, vague.weight) == ("prior", 1)
+def logit(p):
+    return np.log(p / (1 - p))
+
+
+@pytest.mark.parametrize(("recall", "false"), [(0.7, 0.1), (0.5, 0.25), (0.1, 0.6), (0.3, 0.3)])
+def test_a_votes_weight_is_its_log_odds_ratio(recall, false):
+    items = drawn(lambda evidence, _, random: random.random(COUNT) < np.where(evidence, recall, false))
+    found, truth = agreement(items, items.chances[0], 0.5), logit(recall) - logit(false)
+    assert abs(found.weight - truth) < 3 * found.error < 0.7
+    if recall != false:
+        silent = -truth * pivot(items, items.chances[0], truth)
+        assert silent == pytest.approx(np.log((1 - recall) / (1 - false)), abs=0.1)
+
+
+def test_a_scores_weight_is_its_shift_over_its_variance():
+    items = drawn(lambda evidence, _, random: 30 * evidence + 20 * random.standard_normal(COUNT))
+    assert agreement(items, items.chances[0], 0).weight == pytest.approx(30 / 20**2, rel=0.15)
+
+
+def test_a_rewording_agrees_as_well_as_a_judge_but_is_told_from_one():
+    judge = drawn(lambda evidence, _, random: evidence ^ (random.random(COUNT) < 0.1))
+    echo = drawn(lambda _, signals, random: signals[:, 0] + 0.5 * random.standard_normal(COUNT) > 1)
+    assert agreement(echo, echo.chances[0], 0.5).weight > 3 < agreement(judge, judge.chances[0], 0.5).weight
+    echoed, judged = (independence(items, items.chances[0]) for items in (echo, judge))
+    assert echoed.own_share < 0.1 and echoed.rivalry < 0.7 and judged.own_share > 0.8 and judged.rivalry > 1

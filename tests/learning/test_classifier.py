@@ -1,30 +1,78 @@
+from dataclasses import replace
+
 import pytest
-import torch
 
 import dpl
-from dpl.data.settings import Settings
-from dpl.learning.classifier import Example, new_classifier
-from dpl.models import Models
 
 
-def refitted(marginals):
-    """Forty questions in four folds. The first input tells which candidate is which."""
-    classifier = new_classifier("frozen", Models(Settings()), seed=0)
-    inputs = torch.randn(40, 4, 3, generator=torch.Generator().manual_seed(0)) / 10
-    inputs[:, :, 0] += torch.tensor([3.0, 1, -1, -3])
-    classifier.examples = [Example(rows, torch.arange(4), q % 4) for q, rows in enumerate(inputs)]
-    return classifier.refit(marginals)
+def denoise(corpus, **options):
+    return dpl.denoise(corpus, preset="fast", **options)
 
 
-def test_each_half_is_scored_by_what_the_other_half_taught():
-    first_half = torch.arange(40) % 4 < 2
-    marginals = torch.where(first_half[:, None], torch.tensor([1.0, 1, 0, 0]), torch.tensor([0.0, 0, 1, 1]))
-    prefers_first = refitted(marginals)[:, 0] > 0
-    assert prefers_first.tolist() == (~first_half).tolist()
+def part(corpus, documents):
+    ids = {document.id for document in corpus.documents[documents]}
+    gold = {key: evidence for key, evidence in corpus.gold.items() if key.document_id in ids}
+    return replace(corpus, documents=corpus.documents[documents], gold=gold, order=())
 
 
-def test_the_classifiers_output_enters_the_next_posterior():
-    ignored, heeded = (dpl.denoise(dpl.sample(), priors={"classifier": prior}) for prior in (0, 3))
-    assert ignored.weights.weight["classifier"] == pytest.approx(0, abs=0.3)
-    moved = [a.evidence != b.evidence for a, b in zip(ignored, heeded, strict=True)]
-    assert sum(moved) > 5
+def extracted_f1(run, corpus, **options):
+    found = run.extract(corpus, **options)
+    return (
+        100
+        * sum(tuple(r["evidence"]) == corpus.gold[r["document_id"], r["question_id"]] for r in found)
+        / len(found)
+    )
+
+
+def rule(number, cue):
+    return dpl.labeling_function(name=cue)(
+        lambda x: (f"topic{number}" in x.question and cue in x.sentence) or None
+    )
+
+
+RULES = [rule(number, cue) for number, cue in enumerate(["lapses", "arbitration", "indemnity", "royalty"])]
+
+
+@pytest.fixture(scope="module")
+def plain(forms):
+    return denoise(forms).evaluate()["f1"]
+
+
+def test_gold_reaches_other_questions_and_sentences_that_were_no_candidates(forms, plain, tmp_path):
+    gold = part(forms, slice(20)).gold
+    run = denoise(forms, gold=gold)
+    assert plain < 60 and run.evaluate()["f1"] > 85
+    assert run.weights.weight["classifier"] > 0.5
+    assert denoise(forms, gold=gold, drop=["classifier"]).evaluate()["f1"] < 65
+    run.save(tmp_path)
+    rest = part(forms, slice(20, None))
+    applied = dpl.load_run(tmp_path).apply(rest)
+    for label, expected in zip(applied, run.labels[80:], strict=True):
+        assert label.evidence == expected.evidence
+        assert label.probabilities == pytest.approx(expected.probabilities, abs=1e-3)
+
+
+def test_a_judges_votes_reach_the_questions_that_it_was_not_asked(forms, plain):
+    @dpl.labeling_function(budget=0.4, cache=False)
+    def judge(x):
+        return x.sentence.index in forms.gold[x.question.key]
+
+    run = denoise(forms, extra=[judge], priors={"judge": 4})
+    unasked = {key: gold for key, gold in forms.gold.items() if run.votes["judge"][key].isna().all()}
+    assert len(unasked) == 144
+    assert run.evaluate(unasked)["f1"] > denoise(forms).evaluate(unasked)["f1"] + 10
+
+
+def test_rules_for_single_questions_earn_their_weight_and_teach_the_extractor(forms, plain):
+    run, new = denoise(part(forms, slice(45)), extra=RULES), part(forms, slice(45, None))
+    assert run.weights.weight[:4].min() > 1.5 and run.evaluate()["f1"] > plain + 25
+    applied = run.apply(new).evaluate()["exact"]
+    assert extracted_f1(run, new) > applied - 10
+    assert extracted_f1(run, new, extra=RULES) > applied - 5
+
+
+def test_an_extractor_is_stored_by_itself(forms, tmp_path):
+    run, new = denoise(part(forms, slice(20)), extra=RULES), part(forms, slice(55, None))
+    run.save_extractor(tmp_path / "first")
+    dpl.load_extractor(tmp_path / "first").save(tmp_path / "second")
+    assert dpl.load_extractor(tmp_path / "second").extract(new) == run.extract(new)

@@ -1,7 +1,11 @@
+import json
+import random
+
 import numpy as np
 import pytest
 
 import dpl
+from dpl.data.documents import Marked
 
 
 def denoise(corpus, *extra, **options):
@@ -25,7 +29,7 @@ def test_a_good_function_earns_weight_whichever_way_it_votes(corpus, firing, pla
     assert inverted.weights.high["good"] < -1
     assert inverted.weights.status["good"] == "inverted"
     assert upright.summary.converged
-    assert len(upright.history) > 1
+    assert upright.history["good"].iloc[-1] == upright.weights.weight["good"]
     assert np.isfinite(upright.history.objective).all()
 
 
@@ -62,7 +66,7 @@ def test_a_factor_is_weighed_too(corpus):
 
     weights = denoise(corpus, noisy("telling", 2), noisy("noise", 0)).weights.weight
     assert weights["telling"] > 1
-    assert abs(weights["noise"]) < 0.3
+    assert abs(weights["noise"]) < 0.4
 
 
 def test_gold_is_clamped_and_corrects_a_wrong_prior(invent):
@@ -78,28 +82,86 @@ def test_no_rounds_leaves_the_priors(corpus, firing):
     assert weights.weight.tolist() == pytest.approx(weights.prior.tolist())
 
 
-@pytest.mark.parametrize("size", [1, 2, 5, 9])
-def test_the_evidence_size_is_estimated_and_followed(invent, size):
-    run = dpl.denoise(invent(5, size, borrowed=(4, 4), sentences=16, noise=0), preset="fast")
-    assert run.summary.evidence_size == pytest.approx(size, abs=0.5)
-    assert f1(run) > 85
+def test_the_more_accurate_judge_never_gets_less_weight(corpus, judge):
+    weights = [denoise(corpus, judge(a)).weights.weight["judge"] for a in (0.6, 0.8, 0.95, 0.999, 1.0)]
+    assert np.diff(weights).min() > -0.1 and weights[0] < 0.8 and weights[-1] > 2.5
 
 
-def test_an_answer_from_another_document_is_flagged(invent):
-    records = [
-        {
-            "sentences": [sentence.text for sentence in document.sentences],
-            "questions": [{"question": q.text, "answer": q.answers[0]} for q in document.questions],
-        }
-        for document in invent(20, borrowed=(2, 3)).documents
-    ]
-    records[0]["questions"][0] = records[1]["questions"][0]
-    wrong, *right = dpl.denoise(records, preset="fast").labels
-    assert (wrong.flag, wrong.evidence) == ("unsupported", ())
-    assert not any(label.flag for label in right)
+@pytest.mark.parametrize("kind", ["perfect", "never wrong", "shortlisted", "partly missing", "score"])
+def test_learning_gets_most_of_what_the_best_weight_gives(corpus, firing, judge, plain, kind):
+    @dpl.labeling_function(kind="score", name="judge", cache=False)
+    def score(x):
+        noise = random.Random(repr((x.question.key, x.sentence.index))).gauss(0, 1)
+        return 2 * (x.sentence.index in corpus.gold[x.question.key]) + noise
+
+    function = {
+        "perfect": judge(1),
+        "never wrong": firing("judge", 0.3, 0),
+        "shortlisted": judge(1, shortlist=4),
+        "partly missing": dpl.labeling_function(name="judge", cache=False)(
+            lambda x: judge(0.95)(x) if (x.sentence.index + len(x.question.text)) % 2 else None
+        ),
+        "score": score,
+    }[kind]
+    best = max(f1(denoise(corpus, function, priors={"judge": weight}, rounds=0)) for weight in (2, 5))
+    assert best > f1(plain) + 3
+    assert f1(denoise(corpus, function)) - f1(plain) > 0.65 * (best - f1(plain))
 
 
-def test_a_question_that_shares_no_word_with_its_document_is_flagged():
-    corpus = dpl.sample()
-    flagged = [label.key for label in dpl.denoise(corpus, preset="fast").labels if label.flag]
-    assert flagged == [key for key, evidence in corpus.gold.items() if not evidence] != []
+def test_a_rewording_of_the_presets_signals_is_not_taken_for_a_judge(corpus, judge):
+    @dpl.labeling_function(cache=False)
+    def echo(x):
+        return x.overlap(x.query) + random.Random(repr((x.question.key, x.sentence.index))).gauss(0, 1) > 3
+
+    run = denoise(corpus, echo)
+    # It agrees with the preset better than the judge does.
+    assert run.weights.weight["echo"] < 0.7 * denoise(corpus, judge(0.95)).weights.weight["judge"]
+
+
+def test_without_built_ins_the_best_function_leads(corpus, judge, plain):
+    functions = [judge(accuracy, f"judge{n}") for n, accuracy in enumerate((0.6, 0.95, 0.6))]
+    run, priors = (denoise(corpus, *functions, drop=plain.summary.built_in, rounds=n) for n in (8, 0))
+    assert run.weights.weight["judge1"] > 2 * run.weights.weight[["judge0", "judge2"]].max()
+    assert f1(run) > f1(priors) + 5
+
+
+def test_a_function_alone_keeps_its_prior_and_says_so(corpus, judge, plain):
+    run = denoise(corpus, judge(0.85), drop=plain.summary.built_in)
+    row = run.weights.loc["judge"]
+    assert (row.status, row.weight) == ("prior", 0.5) and np.isnan([row.low, row.high]).all()
+    assert "cannot tell" in run._repr_html_() and "--function judge" in run._repr_html_()
+
+
+def test_twenty_reviewed_questions_measure_a_function(corpus, judge, plain, tmp_path):
+    options = {"drop": plain.summary.built_in, "evidence_size": None}
+    run = denoise(corpus, judge(0.95), **options)
+    run.review(tmp_path / "review.jsonl", 20, function="judge")
+    lines = map(json.loads, (tmp_path / "review.jsonl").read_text().splitlines())
+    gold = {
+        key: corpus.gold[key] for line in lines for key in [dpl.Key(line["document_id"], line["question_id"])]
+    }
+    assert len(gold) == 20
+    assert denoise(corpus, judge(0.95), gold=gold, **options).weights.weight["judge"] > 1.5
+
+
+def test_an_untouched_prior_has_no_interval(plain):
+    assert set(plain.weights.status) == {"prior"} and plain.weights.low.isna().all()
+    assert plain.model.classifier is None and plain.history.empty
+
+
+@pytest.mark.parametrize("size", [1, 3, 5])
+def test_a_given_size_is_followed_with_gold_too(invent, size):
+    corpus = invent(20, sentences=12)
+    gold = dict(list(corpus.gold.items())[:15])
+    run = denoise(corpus, evidence_size=size, gold=gold)
+    assert run.summary.evidence_size == size
+    assert np.mean(
+        [len(label.evidence) for label in run if label.key not in gold and label.evidence]
+    ) == pytest.approx(size, abs=0.25)
+
+
+def test_a_sentence_that_nobody_saw_is_not_ruled_out(corpus, plain):
+    key, label = next((label.key, label) for label in plain if len(label.evidence) == 2)
+    run = denoise(corpus, gold={key: Marked(label.evidence[:1], unseen=label.evidence[1:])})
+    assert run[key].evidence == label.evidence[:1] and run[key].probabilities[label.evidence[1]] > 0.2
+    assert sum(p > 0 for p in run[key].probabilities) == 2

@@ -4,14 +4,11 @@ import threading
 import zipfile
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
-import numpy as np
 import pytest
 
 import dpl
 from dpl import DplError, conceptnet
 from dpl.data.settings import Settings
-from dpl.functions.batches import Batch
-from dpl.functions.votes import Voter
 from dpl.models import Models
 
 TRIPLES = "dog\tIsA\tpet\ncafé au lait\tAtLocation\tdog\n"
@@ -138,8 +135,7 @@ def test_a_changed_database_serves_no_stale_votes(build):
         corpus = dpl.load(
             [{"sentences": ["dog", "cat"], "questions": [{"question": "Which?", "answer": "a"}]}]
         )
-        batch = Batch(corpus.documents, Settings(), Models(Settings()))
-        return next(iter(Voter([is_pet], np.ones(1)).vote(batch).values()))[:, 0].tolist()
+        return dpl.denoise(corpus, preset="fast", extra=[is_pet]).votes["is_pet"].tolist()
 
     build("dog\tIsA\tpet\n")
     assert votes() == [1, -1]

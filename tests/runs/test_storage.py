@@ -14,10 +14,12 @@ from hypothesis import strategies as st
 import dpl
 from dpl.data.documents import Key
 from dpl.data.labels import Label
-from dpl.runs import storage, stored_votes
+from dpl.learning.classifier import WordClassifier
+from dpl.runs import stored_votes
 
 # Written once, by format 1. It stands for users' runs, so it is never made again.
 VERSION_1 = Path(__file__).parent / "stored" / "version-1"
+VERSION_2 = VERSION_1.with_name("version-2")
 FILES = ["run.json", "weights.json", "labels.jsonl", "corpus.jsonl", "votes.parquet"]
 
 
@@ -36,7 +38,7 @@ def assert_same(loaded, run):
     for name in ("labels", "settings", "summary", "model", "weight_records"):
         assert getattr(loaded, name) == getattr(run, name), name
     assert sorted(loaded.partners) == sorted(run.partners)
-    for name in ("raw_votes", "shares", "candidates"):
+    for name in ("raw_votes", "shares", "candidates", "reasons"):
         found, expected = getattr(loaded, name), getattr(run, name)
         assert list(found) == list(expected)
         for key in expected:
@@ -99,8 +101,11 @@ def runs(draw, template):
             votes[key] = np.reshape(exactly(count * len(names), st.floats()), (count, -1))
             parts[key], candidates[key] = np.float32(exactly(len(names), st.floats(width=32))), draw(indices)
     pairs = [(a, b) for a in votes for b in votes if a < b and a.document_id == b.document_id]
-    weights = {name: {"kind": "score", "weight": draw(st.floats(-1e300, 1e300))} for name in names}
-    found = votes, parts, candidates, [pair for pair in pairs if draw(st.booleans())]
+    weights = {
+        name: {"kind": "score", "changed": None, "weight": draw(st.floats(-1e300, 1e300))} for name in names
+    }
+    reasons = {key: np.tile(parts[key], (len(candidates[key]), 1)) for key in votes}
+    found = votes, parts, candidates, reasons, [pair for pair in pairs if draw(st.booleans())]
     return dpl.Run(corpus, template.settings, labels, template.summary, template.model, weights, *found)
 
 
@@ -130,26 +135,46 @@ def test_any_damage_gives_one_line_or_a_whole_run(name, place, cut, inserted):
             assert len(loaded) == 5 and len(loaded.votes) == 14
 
 
-@pytest.mark.parametrize("name", [*FILES, "classifier/network-0/network.safetensors"])
-def test_a_pickle_in_place_of_any_file_is_refused_unread(folder, tmp_path, name):
-    (folder / name).write_bytes(pickle.dumps(Trap(tmp_path / "executed")))
+@pytest.fixture
+def current(tmp_path):
+    return shutil.copytree(VERSION_2, tmp_path / "run")
+
+
+@pytest.mark.parametrize("name", [*FILES, "classifier/words.safetensors"])
+def test_a_pickle_in_place_of_any_file_is_refused_unread(current, tmp_path, name):
+    (current / name).write_bytes(pickle.dumps(Trap(tmp_path / "executed")))
     with pytest.raises(dpl.DplError, match="missing or damaged"):
-        _ = storage.classifier_of(dpl.load_run(folder))
+        dpl.load_run(current)
     assert not (tmp_path / "executed").exists()
 
 
-def test_code_beside_a_fine_tuned_network_is_not_run(folder, tmp_path):
-    header = json.loads((folder / "run.json").read_text())
-    header["model"]["classifier"] = "fine-tuned"
-    (folder / "run.json").write_text(json.dumps(header))
-    network = folder / "classifier" / "network-0"
+def test_code_beside_a_fine_tuned_network_is_not_run(current, tmp_path):
+    file, network = current / "extractor" / "extractor.json", current / "extractor" / "network-0"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"fine_tuned": True}))
+    network.mkdir()
     classes = dict.fromkeys(("AutoConfig", "AutoModelForSequenceClassification"), "own.Own")
     (network / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
     (network / "own.py").write_text(f"import os\nos.mkdir({str(tmp_path / 'executed')!r})\n")
     with pytest.MonkeyPatch.context() as patch, pytest.raises(dpl.DplError):
         patch.setattr("builtins.input", lambda prompt: "y")  # Asked whether to run it, a user might agree.
-        storage.classifier_of(dpl.load_run(folder)).networks[0].score([[("Who?", "Ada.")]])
+        dpl.load_extractor(file.parent)
     assert not (tmp_path / "executed").exists()
+
+
+def test_a_run_of_format_2_opens_and_labels_as_it_did(current):
+    run = dpl.load_run(current)
+    assert run.model.classifier == "linear" and run["long"].statements[1].support == "contradicted"
+    applied = run.apply(run.corpus, extra=[dpl.keywords("kelp", name="kelp")])
+    assert applied["long"].statements[1].support == "contradicted"
+    assert [label.evidence for label in applied] == [label.evidence for label in run]
+    assert run.extract("Bees hum. Wasps make paper. Moths fly.", "Who makes paper?")["evidence"] == [1]
+
+
+def test_a_run_of_format_1_is_saved_again_whole(folder, tmp_path):
+    run = dpl.load_run(folder)
+    run.save(tmp_path / "again")
+    assert_same(dpl.load_run(tmp_path / "again"), run)
+    assert run.weights.weight["covers_answer"] == pytest.approx(1.29)
 
 
 def test_a_run_of_format_1_still_opens_exports_and_labels(folder, tmp_path):
@@ -159,28 +184,30 @@ def test_a_run_of_format_1_still_opens_exports_and_labels(folder, tmp_path):
     assert run.votes["kelp"].tolist() == [0, 1, 1] * 2 + [0] * 8
     assert run.export(tmp_path / "labels.csv") and run.explain("eat").score > 0
     applied = run.apply(run.corpus, extra=[dpl.keywords("kelp", name="kelp")])
-    assert [label.evidence for label in applied] == [label.evidence for label in run]
+    # Four questions are too few to refit sizes from, so only the old run's pairs may differ.
+    assert all(set(new.evidence) <= set(old.evidence) for new, old in zip(applied, run, strict=True))
+    assert [bool(label.evidence) for label in applied] == [bool(label.evidence) for label in run]
+    with pytest.raises(dpl.DplError, match="kelp is not the function"):
+        run.apply(run.corpus, extra=[dpl.keywords("otters", name="kelp")])
     found = run.extract("Bees hum. Ants march. Wasps make paper. Moths fly.", "Who makes paper?")
     assert np.argmax(found["probabilities"]) == 2
 
 
-def test_a_disk_that_fills_under_a_network_gets_one_line_and_loses_nothing(folder):
-    run, before = dpl.load_run(folder), resource.getrlimit(resource.RLIMIT_FSIZE)
-    assert storage.classifier_of(run) is not None
-    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, before[1]))  # Only the network is larger.
+def test_a_disk_that_fills_under_a_classifier_gets_one_line_and_loses_nothing(current):
+    run, before = dpl.load_run(current), resource.getrlimit(resource.RLIMIT_FSIZE)
+    run.classifier = WordClassifier(np.arange(200_000), np.ones(200_000, np.float32))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, before[1]))  # Only the classifier is larger.
     try:
         with pytest.raises(dpl.DplError, match=r"^Cannot write .*: File too large\.$"):
-            run.save(folder, overwrite=True)
+            run.save(current, overwrite=True)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
-    assert storage.classifier_of(dpl.load_run(folder)) is not None and list(folder.parent.iterdir()) == [
-        folder
-    ]
+    assert dpl.load_run(current).classifier is not None and list(current.parent.iterdir()) == [current]
 
 
 def test_a_newer_format_is_refused(folder):
-    (folder / "run.json").write_text('{"format_version": 2}')
-    with pytest.raises(dpl.DplError, match="format 2, from a newer dpl"):
+    (folder / "run.json").write_text('{"format_version": 3}')
+    with pytest.raises(dpl.DplError, match="format 3, from a newer dpl"):
         dpl.load_run(folder)
 
 
@@ -194,9 +221,7 @@ def test_only_a_run_is_replaced_and_only_when_asked(run, folder, tmp_path):
     assert sorted(contents(folder)) == sorted(FILES) and len(dpl.load_run(folder)) == len(run)
 
 
-def test_a_classifier_is_not_read_from_the_run_that_replaced_its_own(folder):
-    stale, other = dpl.load_run(folder), dpl.load_run(folder)
-    other.summary = replace(other.summary, seconds=99.0)
-    other.save(folder, overwrite=True)
-    with pytest.raises(dpl.DplError, match="no longer holds this run"):
-        storage.classifier_of(stale)
+def test_a_classifier_is_not_read_from_the_run_that_replaced_its_own(current, run):
+    stale = dpl.load_run(current)
+    replace(run).save(current, overwrite=True)
+    assert stale.classifier.identity == dpl.load_run(VERSION_2).classifier.identity

@@ -13,7 +13,7 @@ import pytest
 import dpl
 from dpl.cli import main
 from dpl.runs import storage
-from dpl.system import disk_lists
+from dpl.system import cache, disk_lists
 
 FUNCTIONS = """
 import os
@@ -30,12 +30,14 @@ def note(stage, x):
 
 @dpl.labeling_function(batch=True)
 def spare(instances):
-    note("voting", instances[0])
+    for x in {x.document.id: x for x in instances}.values():
+        note("voting", x)
     return ["spare" in x.sentence or None for x in instances]
 
 @dpl.factor
 def small(candidates, sets):
-    if candidates[0].question.id == "q0":
+    # It is also shown every sentence by itself, and to tell whether it is the run's own, a few of them.
+    if candidates[0].question.id == "q0" and len(sets) > 100:
         note("labelling", candidates[0])
     return sets.sum(1) == 1
 """
@@ -47,9 +49,6 @@ def command(line, prepare=lambda: None, cache="cache"):
     if not (child := os.fork()):
         status = 99
         try:
-            import torch
-
-            torch.set_num_threads(1)  # OpenMP's threads do not survive a fork.
             os.environ["DPL_CACHE"] = cache
             signal.signal(signal.SIGINT, signal.default_int_handler)
             prepare()
@@ -133,11 +132,11 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(earlier, uninterrupted, mon
             save = storage.save_run
             monkeypatch.setattr(storage, "save_run", lambda *arguments: (limit(30_000), save(*arguments)))
         else:
-            limit(300_000 if "cache" in place else 100_000)
+            limit(30_000 if "cache" in place else 100_000)
             monkeypatch.setattr(disk_lists, "IN_MEMORY", 10**9 if "cache" in place else 0)
+        if "temporary" in place:
+            monkeypatch.setattr(cache, "write", lambda entries: None)
 
-    if "temporary" in place:
-        shutil.copytree(uninterrupted / "cache", "cache")
     assert command(DENOISE, prepare) == 1
     (line,) = capfd.readouterr().err.splitlines()
     assert line.startswith(f"error: {place}")

@@ -51,7 +51,7 @@ def test_training_evidence_comes_from_extractors_that_never_saw_the_document(
     tiny, colours, colour_run, monkeypatch
 ):
     taught, served = {}, []
-    train, extract = extracting.train_extractor, extracting.Extractor.extract
+    train, extract = extracting.train_extractor, extracting.ExtractorData.labels
 
     def watched_training(corpus, labels, *rest):
         trained = train(corpus, labels, *rest)
@@ -63,7 +63,7 @@ def test_training_evidence_comes_from_extractors_that_never_saw_the_document(
         return extract(self, corpus, *rest)
 
     monkeypatch.setattr(extracting, "train_extractor", watched_training)
-    monkeypatch.setattr(extracting.Extractor, "extract", watched_extraction)
+    monkeypatch.setattr(extracting.ExtractorData, "labels", watched_extraction)
     train_reader(colours(), evidence=colour_run, head="span", epochs=1, **tiny)
     assert len(served) == 24 and not any(document in seen for document, seen in served)
 

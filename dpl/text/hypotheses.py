@@ -19,8 +19,14 @@ _HAS_LINK = re.compile(
 )
 
 
-def statement(question: str, answer: str) -> str:
+_WHOLE_SENTENCE = 7  # Words, from which an answer is taken to say everything by itself.
+
+
+def hypothesis(question: str, answer: str) -> str:
     """`("Where did Ada live?", "London")` gives "Ada live in London.": verbs are not inflected."""
+    is_whole = len(answer.split()) >= _WHOLE_SENTENCE and answer.strip()[:1].isupper()
+    if is_whole or not question.strip():
+        return answer
     answer = answer.strip().rstrip(".")
     if _BLANK.search(question):
         return " ".join(_BLANK.sub(lambda _: f" {answer} ", question, count=1).split())
