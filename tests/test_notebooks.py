@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import nbclient
@@ -13,6 +14,7 @@ CLAIMS = {
     "3-inspecting-weights": "assert abs(run.weights.weight['coin_toss']) < 0.75",
     "4-export-and-train": "assert trained > untrained",
     "5-consistent-reader": "assert after.v < before.v and joint.v == 0",
+    "6-your-own-csv": "assert plain.evaluate()['f1'] + 10 < first.evaluate()['f1'] < run.evaluate()['f1']",
 }
 
 
@@ -26,6 +28,8 @@ def kernel():
 
 @pytest.fixture
 def execute(kernel, tmp_path):
+    shutil.copy(NOTEBOOKS[0].with_name("leases.csv"), tmp_path)
+
     def execute(notebook):
         afresh = new_code_cell(f"__import__('os').chdir({str(tmp_path)!r})\n%reset -f")
         kernel.nb.cells = [afresh, *notebook.cells]
@@ -36,13 +40,16 @@ def execute(kernel, tmp_path):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_is_stored_without_outputs_and_runs(path, execute):
+def test_a_notebook_is_stored_with_its_outputs_and_runs(path, execute):
     notebook = nbformat.read(path, as_version=4)
-    assert not any(cell.get("outputs") for cell in notebook.cells)
+    stored = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert stored and not any(
+        output.output_type == "error" or output.get("name") == "stderr" for output in stored
+    )
     plots = sum("run.plot_" in cell.source for cell in notebook.cells)
     notebook.cells.append(new_code_cell(CLAIMS[path.stem]))
-    outputs = execute(notebook)
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == plots
+    for outputs in (stored, execute(notebook)):
+        assert sum("image/png" in output.get("data", {}) for output in outputs) == plots
 
 
 def test_editing_a_constant_or_a_helper_in_a_cell_changes_the_votes(execute):
