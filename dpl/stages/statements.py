@@ -15,7 +15,7 @@ from dpl.stages.verifying import CONTRADICTED, EMPTY, SUPPORTED, verdict_of
 
 # Below this chance of having no evidence, a statement keeps its best sentences. It may be a paraphrase.
 SURELY_NONE = 0.7
-SHORT_ANSWER = 3  # Content words. So few may all be other words for what the document says.
+SHORT_ANSWER = 3  # Words. So few may all be other words for what the document says.
 
 
 def label(
@@ -98,7 +98,8 @@ def rounded(probabilities: np.ndarray) -> tuple[float, ...]:
 def _may_be_reworded(query: Query, finding: Finding) -> bool:
     """A short answer keeps the sentences that speak of its question: "three months" for "ninety days"."""
     first, *others = query.question.statements
-    if others or len(first.terms) > SHORT_ANSWER or support.is_refusal(query, first):
+    is_phrase = len(first.words) <= SHORT_ANSWER and first.text[-1:].isalnum()
+    if others or not is_phrase or support.is_refusal(query, first):
         return False
     asked, sentences = query.question.terms, query.document.sentences
     return any(len(asked & sentences[index].terms) >= max(len(asked) / 2, 2) for index in finding.evidence)

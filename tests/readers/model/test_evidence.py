@@ -6,6 +6,7 @@ from dpl_readers import augment, train_reader
 from dpl_readers.model.evidence import choose_sentences
 
 import dpl
+from dpl import pipeline
 from dpl.stages import extracting
 
 TOWERS = {
@@ -62,7 +63,7 @@ def test_training_evidence_comes_from_extractors_that_never_saw_the_document(
         served.extend((document.id, taught[id(self)][1]) for document in corpus.documents)
         return extract(self, corpus, *rest)
 
-    monkeypatch.setattr(extracting, "train_extractor", watched_training)
+    monkeypatch.setattr(pipeline, "train_extractor", watched_training)
     monkeypatch.setattr(extracting.ExtractorData, "labels", watched_extraction)
     train_reader(colours(), evidence=colour_run, head="span", epochs=1, **tiny)
     assert len(served) == 24 and not any(document in seen for document, seen in served)
