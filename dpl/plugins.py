@@ -15,10 +15,12 @@ from dpl.models.device import current as current_device
 from dpl.models.device import mixed_precision
 from dpl.models.device import using as using_device
 from dpl.models.hub import fresh as load_model
+from dpl.runs.storage import EXTRACTOR
 from dpl.system.progress import counting as progress
 from dpl.system.safe_writing import Output, check_file, check_folder, discard, new_file, new_folder, recover
 
 __all__ = [
+    "EXTRACTOR",
     "Columns",
     "Inputs",
     "Output",

@@ -4,6 +4,8 @@ from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import dpl
@@ -18,6 +20,13 @@ Evidence = dpl.Run | str | PathLike[str] | Mapping[Key, Sequence[int]] | None
 
 def opened(evidence: Evidence) -> dpl.Run | Mapping[Key, Sequence[int]] | None:
     return dpl.load_run(evidence) if isinstance(evidence, str | PathLike) else evidence
+
+
+def extractor_of(run: dpl.Run) -> dpl.Extractor:
+    """A copy, which nothing that later happens to the run can change."""
+    with TemporaryDirectory(prefix="dpl-", ignore_cleanup_errors=True) as folder:
+        run.save_extractor(Path(folder, "extractor"))
+        return dpl.load_extractor(Path(folder, "extractor"))
 
 
 def choose_sentences(

@@ -10,7 +10,7 @@ import dpl
 
 from ..logic.links import by_key
 from . import storage
-from .evidence import Evidence, choose_sentences, opened, unanswered
+from .evidence import Evidence, choose_sentences, extractor_of, opened, unanswered
 from .heads import HEADS, Head
 from .joint import decode_jointly
 from .reward import reward_function
@@ -24,7 +24,8 @@ class Reader:
     language: str = "en"
     summary: dict[str, Any] = field(default_factory=dict)  # How training went.
     reads_evidence: bool = False
-    run: dpl.Run | Path | None = None  # Whose extractor chose the sentences that it trained on.
+    extractor: dpl.Extractor | None = None  # Of the run whose evidence it trained on.
+    run: Path | None = None  # Where a reader of format version 1 finds its extractor.
 
     def __repr__(self) -> str:
         return f"Reader({self.head.name} head, on {'evidence' if self.reads_evidence else 'whole documents'})"
@@ -56,19 +57,18 @@ class Reader:
         return reward_function(self.head, weight, name)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write JSON and safetensors, whole or not at all."""
-        run = self.run.folder if isinstance(self.run, dpl.Run) else self.run
-        head = self.head
+        """Write JSON and safetensors, whole or not at all. The extractor goes with it."""
+        extractor, head = self._own_extractor() if self.run else self.extractor, self.head
         header = storage.Header(
-            head.recipe, head.labels, self.language, self.summary, self.reads_evidence, run
+            head.recipe, head.labels, self.language, self.summary, self.reads_evidence, bool(extractor)
         )
-        storage.write(header, head.networks(), folder, overwrite)
+        storage.write(header, head.networks(), extractor, folder, overwrite)
 
     def _records(self, corpus: dpl.Corpus, evidence: Evidence, joint: bool) -> Iterator[dict[str, Any]]:
         asked = by_key(corpus)
         for pair in asked.values():
             self.head.check(*pair)
-        source = self._own_run() if evidence is None else opened(evidence)
+        source = self._own_extractor() if evidence is None else opened(evidence)
         sentences = choose_sentences(corpus, source, self.head.recipe.min_sentences)
         sentences = {key: self.head.sentences(*pair, sentences[key]) for key, pair in asked.items()}
         examples = [self.head.example(*pair, sentences[key]) for key, pair in asked.items()]
@@ -90,13 +90,13 @@ class Reader:
                 **({"joint": key in agreed, "answer_alone": alone.value} if joint else {}),
             }
 
-    def _own_run(self) -> Evidence:
-        if self.reads_evidence and not isinstance(self.run, dpl.Run):
+    def _own_extractor(self) -> dpl.Extractor | None:
+        if self.reads_evidence and not self.extractor:
             if self.run is None or not self.run.is_dir():
                 lost = f"the run {self.run}, which is gone" if self.run else "evidence that was not saved"
                 raise dpl.DplError(f"this reader was trained on {lost}. Name a run with --evidence.")
-            self.run = dpl.load_run(self.run)
-        return self.run
+            self.extractor = extractor_of(dpl.load_run(self.run))
+        return self.extractor
 
 
 def load_reader(folder: str | PathLike[str], *, device: str | None = None) -> Reader:
@@ -105,4 +105,5 @@ def load_reader(folder: str | PathLike[str], *, device: str | None = None) -> Re
     head = HEADS[str(header.recipe.head)](header.labels, header.recipe)
     with dpl.plugins.using_device(device):
         head.load(Path(folder).expanduser())
-    return Reader(head, *header[2:])
+    extractor = dpl.load_extractor(Path(folder, storage.EXTRACTOR)) if header.has_extractor else None
+    return Reader(head, header.language, header.summary, header.reads_evidence, extractor, header.run)

@@ -1,7 +1,6 @@
 """A reader's folder: reader.json, beside Hugging Face models in JSON and safetensors."""
 
 import json
-import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -17,12 +16,17 @@ if TYPE_CHECKING:
     from .network import Network
 
 FORMAT_VERSION = 2
-HEADER = "reader.json"
+HEADER, EXTRACTOR = "reader.json", "extractor"
 MODEL = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 READER = dpl.plugins.Output(
     "a reader",
     lambda folder: {"format_version", "recipe"} <= json.loads((folder / HEADER).read_bytes()).keys(),
-    (HEADER, *MODEL, *(f"{COMPARER}/{name}" for name in MODEL)),
+    (
+        HEADER,
+        *MODEL,
+        *(f"{COMPARER}/{name}" for name in MODEL),
+        *(f"{EXTRACTOR}/{part}" for part in dpl.plugins.EXTRACTOR.parts),
+    ),
 )
 
 
@@ -32,19 +36,19 @@ class Header(NamedTuple):
     language: str
     summary: dict[str, Any]
     reads_evidence: bool
-    run: Path | None
+    has_extractor: bool
+    run: Path | None = None  # A reader of version 1 has no extractor, and refers to its run.
 
 
 def write(
-    header: Header, networks: Mapping[str, "Network"], folder: str | PathLike[str], overwrite: bool
+    header: Header,
+    networks: Mapping[str, "Network"],
+    extractor: dpl.Extractor | None,
+    folder: str | PathLike[str],
+    overwrite: bool,
 ) -> None:
-    target = Path(folder).expanduser().resolve()
-    record = {
-        "format_version": FORMAT_VERSION,
-        **header._asdict(),
-        "recipe": asdict(header.recipe),
-        "run": header.run and Path(os.path.relpath(header.run.resolve(), target)).as_posix(),
-    }
+    record = {"format_version": FORMAT_VERSION, **header._asdict(), "recipe": asdict(header.recipe)}
+    del record["run"]
     with dpl.plugins.new_folder(folder, READER, overwrite=overwrite) as draft:
         for name, network in networks.items():
             network.encoder.save_pretrained(draft / name)
@@ -54,6 +58,8 @@ def write(
                 path.unlink()
             # safetensors makes its file private, whatever the umask.
             shutil.copymode(draft / name / "config.json", draft / name / "model.safetensors")
+        if extractor:
+            extractor.save(draft / EXTRACTOR)
         (draft / HEADER).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
@@ -70,12 +76,13 @@ def read_header(folder: str | PathLike[str]) -> Header:
         if (version := record["format_version"]) > FORMAT_VERSION:
             raise dpl.DplError(f"its format version is {version}, which needs a newer dpl.")
         if version == 1:
-            record |= {"labels": record["task"]["labels"], "recipe": PLAIN | record["recipe"]}
+            record |= record["task"] | {"recipe": PLAIN | record["recipe"], "has_extractor": False}
         recipe, labels = Recipe(**record["recipe"]), tuple(map(str, record["labels"]))
         if recipe.head is None:
             raise ValueError("it names no head")
         run = (path / record["run"]).resolve() if record.get("run") else None
-        return Header(recipe, labels, record["language"], record["summary"], record["reads_evidence"], run)
+        rest = [record[name] for name in ("language", "summary", "reads_evidence", "has_extractor")]
+        return Header(recipe, labels, *rest)._replace(run=run)
     except dpl.DplError as error:
         raise dpl.DplError(f"cannot read {Path(folder, HEADER)}: {error}") from error
     except (ValueError, KeyError, TypeError, RecursionError) as error:

@@ -11,7 +11,7 @@ import dpl
 
 from ..augmentation import growing
 from ..logic.links import Key, is_original
-from ..model.evidence import Evidence, choose_sentences, only, opened
+from ..model.evidence import Evidence, choose_sentences, extractor_of, only, opened
 from ..model.heads import Head
 from ..model.passages import Example
 from ..model.reader import Reader
@@ -62,6 +62,7 @@ def train_reader(
         head = new_head(given, chosen)
         corpus = _augmented(given, chosen, augment)
         source = _denoised(given, denoise, evidence, chosen.seed) if denoise else opened(evidence)
+        extractor = extractor_of(source) if isinstance(source, dpl.Run) else None
         torch.manual_seed(chosen.seed)  # For a new head.
         head.load()
         lessons = prepare(corpus, head, choose_sentences(corpus, source, chosen.min_sentences, held_out=True))
@@ -78,8 +79,7 @@ def train_reader(
             "links": len(lessons.links),
             "scores": fit(head, lessons, schedule, judge, checkpoint),
         }
-    run = source if isinstance(source, dpl.Run) else None
-    reader = Reader(head, given.language, summary, source is not None, run)
+    reader = Reader(head, given.language, summary, source is not None, extractor)
     if out and checkpoint:
         reader.save(out, overwrite=overwrite)
         dpl.plugins.discard(checkpoint, CHECKPOINT)

@@ -24,7 +24,7 @@ def with_questions(corpus, change):
 
 
 @pytest.mark.parametrize("joint", [False, True])
-def test_nothing_derived_from_the_answer_reaches_the_reader(span_reader, colours, joint):
+def test_nothing_derived_from_the_answer_reaches_the_reader(span_reader, colours, colour_run, joint):
     """The run has denoised these very questions, with their answers."""
     corpus = colours()
     misleading = with_questions(
@@ -33,10 +33,8 @@ def test_nothing_derived_from_the_answer_reaches_the_reader(span_reader, colours
     blank = with_questions(corpus, lambda q: replace(q, answers=None))
     records = span_reader.answer(corpus, joint=joint)
     assert records == span_reader.answer(misleading, joint=joint) == span_reader.answer(blank, joint=joint)
-    span_reader.run.extract(
-        "A text.", "What?"
-    )  # The extractor is trained from the labels, which are then taken away.
-    forgetful = replace(span_reader.run, labels=[], corpus=blank, raw_votes={})
+    # The extractor was trained from the labels, which are now taken away.
+    forgetful = replace(colour_run, labels=[], corpus=blank, raw_votes={})
     assert records == span_reader.answer(corpus, joint=joint, evidence=forgetful)
 
 
@@ -96,13 +94,15 @@ def test_evidence_is_topped_up_with_the_next_likeliest_sentences(colours, colour
 
 
 def test_the_evidence_is_found_on_the_readers_device(tiny, colours, colour_run, monkeypatch):
-    devices, extract = [], dpl.Run.extract
+    devices = []
 
-    def watched(*arguments, **options):
-        devices.append(options.get("device"))
-        return extract(*arguments, **options)
+    def watched(extract):
+        return lambda *arguments, **options: (
+            devices.append(options["device"]) or extract(*arguments, **options)
+        )
 
-    monkeypatch.setattr(dpl.Run, "extract", watched)
+    for kind in (dpl.Run, dpl.Extractor):
+        monkeypatch.setattr(kind, "extract", watched(kind.extract))
     unseen = colours(2, seed=3)
     train_reader(unseen, evidence=colour_run, head="span", epochs=1, device="cpu", **tiny).answer(unseen)
     assert devices == ["cpu", "cpu"]

@@ -45,7 +45,7 @@ def test_spans_are_decoded_to_the_two_things_compared(span_reader):
     paragraphs = [{"title": name, "text": f"The {name} is grey."} for name in ("Red Boat", "Blue Kite")]
     questions = [{"question": f"Which is {word}, Red Boat or Blue Kite?"} for word in ("older", "younger")]
     corpus = dpl.load([{"paragraphs": paragraphs, "questions": [*questions, {"question": "What colour?"}]}])
-    reader = replace(span_reader, run=None, reads_evidence=False)
+    reader = replace(span_reader, extractor=None, reads_evidence=False)
     older, younger, other = reader.answer(corpus, joint=True)
     names = poles(*next(corpus.questions()))
     assert {names.read(record["answer"]) for record in (older, younger)} == {"Red Boat", "Blue Kite"}
