@@ -1,22 +1,16 @@
 """Does a reader on denoised evidence do as well as one on whole passages? MultiRC and DREAM, one seed."""
 
 import sys
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from dpl_readers import train_reader
 from dpl_readers.model.evidence import choose_sentences
 
 import dpl
 from benchmarks.reader_runs import Ratio, cached, difference, level, sample
 from benchmarks.statistics import print_table
-from dpl.functions.batches import Batch, answered, batches
-from dpl.functions.presets import catalogue
-from dpl.functions.votes import call
-from dpl.models import Models
 
 
 class Plan(NamedTuple):
@@ -32,7 +26,7 @@ PLANS = {
     "MultiRC": Plan("multirc", "F1 over options", trained_on=40, scored_on=110, batch_size=4),
 }
 DENOISED = 1200  # Training questions. The reader's are among them.
-SETTINGS = {"epochs": 1, "held_out": 0, "warmup_steps": 2, "max_length": 512, "dropout": False}
+SETTINGS = {"encoder": "small", "epochs": 1, "held_out": 0, "warmup_steps": 2, "max_length": 512}
 INPUTS = ("no passage", "distant evidence", "denoised evidence", "whole passage")
 
 
@@ -74,9 +68,9 @@ def _measure(given: str, plan: Plan, pool: dpl.Corpus, test: dpl.Corpus, runs: A
     reader = train_reader(
         training, evidence=evidence, batch_size=plan.batch_size, min_sentences=least, **SETTINGS
     )
-    records = reader.answer(test, evidence=evidence)
+    records = reader.answer(test, evidence=evidence, joint=False)
     tokens = sum(
-        len(reader.network.tokenizer.tokenize(" ".join(r["sentences"]), verbose=False)) for r in records
+        len(reader.head.network.tokenizer.tokenize(" ".join(r["sentences"]), verbose=False)) for r in records
     )
     return {"answers": [record["answer"] for record in records], "tokens": tokens, "min_sentences": least}
 
@@ -84,13 +78,10 @@ def _measure(given: str, plan: Plan, pool: dpl.Corpus, test: dpl.Corpus, runs: A
 def _runs(pool: dpl.Corpus) -> dict[str, dpl.Run]:
     """Two runs whose extractors differ only in the labels that they learn from."""
     run = dpl.denoise(pool, preset="fast")
-    function, distant = catalogue()["distant_supervision"], []
-    for documents in batches(answered(pool.documents)):
-        for question in Batch(documents, run.settings, Models(run.settings)).questions:
-            chosen = call(function, question.instances) > 0
-            evidence, probabilities = np.flatnonzero(chosen).tolist(), chosen.astype(float).tolist()
-            distant.append(dpl.Label(*question.key, tuple(evidence), tuple(probabilities), 1.0))
-    return {"denoised evidence": run, "distant evidence": replace(run, labels=distant)}
+    distant = dpl.denoise(
+        pool, preset="fast", drop=list(run.weights.index), extra=["distant_supervision"], rounds=0
+    )
+    return {"denoised evidence": run, "distant evidence": distant}
 
 
 def _most_within_half(training: dpl.Corpus, run: dpl.Run) -> int:
