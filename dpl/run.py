@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Key
-from dpl.data.labels import Label
+from dpl.data.documents import Gold
+from dpl.data.labels import Label, label_column
 from dpl.data.settings import Settings
 from dpl.errors import DplError
 from dpl.formats import load
@@ -133,15 +133,21 @@ class Run(RunData):
         from dpl.export import export
 
         options = {"columns": self.corpus.columns, **options, "inputs": storage.inputs_of(self, path)}
-        return export(
-            self.corpus, self.labels, path, given=[Key(*key) for key in self.summary.gold], **options
-        )
+        return export(self.corpus, self.labels, path, **options)
 
-    def to_dataset(self, *, soft: bool = False, min_confidence: float = 0.0) -> Any:
+    def to_dataset(
+        self, *, soft: bool = False, min_confidence: float = 0.0, keep_unsupported: bool = False
+    ) -> Any:
         """The labels as a Hugging Face `Dataset`."""
         from dpl.export import to_dataset
 
-        return to_dataset(self.corpus, self.labels, soft=soft, min_confidence=min_confidence)
+        return to_dataset(
+            self.corpus,
+            self.labels,
+            soft=soft,
+            min_confidence=min_confidence,
+            keep_unsupported=keep_unsupported,
+        )
 
     def review(
         self,
@@ -169,7 +175,7 @@ class Run(RunData):
         from dpl.pipeline import apply
 
         corpus = load_for(self, corpus, require_answers=True)
-        return _facade(apply(self, corpus, extra, device, ray))
+        return _with_origins(apply(self, corpus, extra, device, ray), {})
 
     def extract(
         self,
@@ -287,7 +293,7 @@ def denoise(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
     lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors, budgets)
-    run = _facade(pipeline.denoise(corpus, settings, lineup, given, device, ray))
+    run = _with_origins(pipeline.denoise(corpus, settings, lineup, given, device, ray), given)
     run.gold_files = paths_in(gold)
     return run
 
@@ -330,8 +336,14 @@ def _one(document: Any, question: str, options: Sequence[str], settings: Setting
 
 def _records(corpus: Corpus, labels: Sequence[Label], question: str | None) -> Any:
     pairs = zip(labels, corpus.questions(), strict=True)
-    records = [label.to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
+    records = [label.with_origins(d, None).to_record(d, replace(q, answers=None)) for label, (d, q) in pairs]
     return records if question is None else records[0]
+
+
+def _with_origins(data: RunData, gold: Gold) -> Run:
+    pairs = zip(data.labels, data.corpus.questions(), strict=True)
+    data.labels = label_column(label.with_origins(d, gold.get(label.key)) for label, (d, _) in pairs)
+    return _facade(data)
 
 
 def _facade(data: RunData) -> Run:

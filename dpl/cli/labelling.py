@@ -108,10 +108,7 @@ def denoise(
         )
     if preset == "best" and any(label.evidence for label in run):
         note("Fine-tuning the extractor.")
-        from dpl.pipeline import extractor_of
-
-        with using(device):
-            extractor_of(run)
+        _train_extractor(run, device)
     run.save(out, overwrite=overwrite)
     say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
 
@@ -144,6 +141,9 @@ def extract(
     functions: FunctionFiles = None,
     column: Columns = None,
     skip_bad: SkipBad = False,
+    no_held_out: Annotated[
+        bool, Option("--no-held-out", help="Use the run's extractor even on questions that it was taught.")
+    ] = False,
     device: Device = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace earlier results that were edited.")
@@ -163,8 +163,31 @@ def extract(
         note(f"Skipped {problem}")
     if not functions and not storage.stored_extractor(run):
         note(f"Training the extractor. This happens once: it is kept in {folder}.")
+        _train_extractor(run, device)
+    if held_out := not no_held_out and _would_repeat(run, corpus):
+        note("The run has labels for some of these questions, so extractors that never saw them are trained.")
     with files.loaded(functions or []) as own:
-        records = run.extract(corpus, extra=own, device=device)
+        records = run.extract(corpus, held_out=held_out, extra=own, device=device)
     with new_file(out, output, overwrite=overwrite, inputs=protected) as draft:
         storage.write_lines(draft, records)
     say(f"Wrote the evidence for {counted(len(records), 'question')} to {out}.")
+
+
+def _train_extractor(run: dpl.Run, device: str | None) -> None:
+    from dpl.pipeline import extractor_of
+
+    with using(device):
+        extractor_of(run)
+
+
+def _would_repeat(run: dpl.Run, corpus: dpl.Corpus) -> bool:
+    """Whether the run's extractor was taught any of these questions, and other documents could stand in."""
+    labelled = zip(run.corpus.questions(), run.labels, strict=True)
+    taught = {(hash(document.text), q.text) for (document, q), label in labelled if label.evidence}
+    is_asked = any((hash(document.text), q.text) in taught for document, q in corpus.questions())
+    if is_asked and len({text for text, _ in taught}) < 2:
+        note(
+            "The extractor was trained on these questions, since the run has no other document to learn from."
+        )
+        return False
+    return is_asked

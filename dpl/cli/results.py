@@ -8,14 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 import dpl
+from dpl.cli import summary
 from dpl.cli.arguments import RunFolder
 from dpl.export import FORMATS
 from dpl.inspection.wording import counted
-from dpl.plugins import Columns, read_columns, say, table
+from dpl.plugins import Columns, read_columns, say
 from dpl.runs import evaluation
 from dpl.system.safe_writing import recover
-
-_MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
 
 
 def evaluate(
@@ -27,7 +26,7 @@ def evaluate(
     ] = None,
     column: Columns = None,
 ) -> None:
-    """Score labels against gold evidence, from 0 to 100."""
+    """Score labels against gold evidence and verdicts."""
     labels, columns = labels.expanduser(), read_columns(column)
     folder = labels.parent if labels.name == "labels.jsonl" else labels
     recover(folder)
@@ -39,11 +38,7 @@ def evaluate(
     if as_json:
         say(json.dumps(scores))
         return
-    say(*table([[title, f"{scores[measure]:.1f}"] for measure, title in _MEASURES.items()], "<>"))
-    missing = f"; {scores['missing']:,} more have gold but no label" if scores["missing"] else ""
-    say(f"Averaged over {counted(int(scores['questions']), 'question')}{missing}.")
-    if scores["given"]:
-        say(f"Left out {counted(int(scores['given']), 'question')} whose gold the run was given.")
+    say(*summary.scores(scores))
 
 
 def review(
@@ -84,6 +79,9 @@ def export(
     min_confidence: Annotated[
         float, Option(metavar="X", help="Keep only labels at least this sure, from 0 to 1.")
     ] = 0.0,
+    keep_unsupported: Annotated[
+        bool, Option("--keep-unsupported", help="Train on unsupported and contradicted statements too.")
+    ] = False,
     unit: Annotated[str, Option(metavar="NAME", help="sentence or passage.")] = "sentence",
     ids: Annotated[
         bool, Option("--ids", help="For pairs, triplets and ranking: add the document's and question's ids.")
@@ -102,6 +100,7 @@ def export(
         format=format,
         soft=soft,
         min_confidence=min_confidence,
+        keep_unsupported=keep_unsupported,
         unit=unit,
         ids=ids,
         source=source or None,

@@ -4,8 +4,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from dpl.data.labels import Support
 from dpl.inspection import outcome
 from dpl.inspection.wording import counted, one_line, percent
 from dpl.plugins import table
@@ -13,6 +14,7 @@ from dpl.run import Run
 
 _SKIPPED_SHOWN = 3
 _FLAGS = {"unsupported": "whose answer seems unsupported", "no_answer": "with an empty answer"}
+_MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
 
 
 def labels(run: Run) -> Iterator[str]:
@@ -56,6 +58,26 @@ def weights(records: Mapping[str, Mapping[str, Any]], title: str) -> list[str]:
     ]
     header = [title, "kind", "prior", "weight", "interval", "coverage", "conflicts", "changed", "status"]
     return table([header, *rows], "<<>>>>>><")
+
+
+def scores(found: Mapping[str, float]) -> Iterator[str]:
+    def count(name: str, noun: str) -> str:
+        return counted(int(found[name]), noun)
+
+    if "f1" in found:
+        yield from table([[title, f"{found[measure]:.1f}"] for measure, title in _MEASURES.items()], "<>")
+        missing = f"; {found['missing']:,} more have gold but no label" if found["missing"] else ""
+        yield f"Averaged over {count('questions', 'question')}{missing}."
+        if found["given"]:
+            yield f"Left out {count('given', 'question')} whose gold the run was given."
+    if "supported" in found:
+        yield f"Statements: {', '.join(f'{found[name]:,} {name}' for name in get_args(Support))}."
+    if "verdicts" in found:
+        auroc = f", and the AUROC is {found['verdict_auroc']:.3f}" if "verdict_auroc" in found else ""
+        yield (
+            f"On supported or not, {found['verdict_accuracy']:.1f}% agree with "
+            f"{count('verdicts', 'gold verdict')}{auroc}."
+        )
 
 
 def next_steps(folder: Path) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from os import PathLike
+from typing import Any
 
 from dpl.data import saving
 from dpl.data.documents import Document, Gold, Key, Question
@@ -34,6 +35,8 @@ class Corpus:
     skipped: tuple[str, ...] = ()
     # What dpl chose where the input left it open, such as one of two columns: a sentence for each.
     choices: tuple[str, ...] = field(default=(), compare=False)
+    # Each question's `gold_support` and `gold_statements`, which only scoring reads.
+    gold_verdicts: Mapping[Key, Mapping[str, Any]] = field(default_factory=dict)
 
     def questions(self) -> Iterator[tuple[Document, Question]]:
         """Every question with its document, in input order."""
@@ -54,7 +57,8 @@ class Corpus:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write native JSON Lines, gold included, whole or not at all."""
-        saving.save(self.documents, self.gold, path, [source.path for source in self.sources])
+        inputs = [source.path for source in self.sources]
+        saving.save(self.documents, self.gold, self.gold_verdicts, path, inputs)
 
     def __len__(self) -> int:
         return len(self.order) or sum(len(document.questions) for document in self.documents)

@@ -1,7 +1,7 @@
 """A question's denoised evidence, and its line in `labels.jsonl`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from dpl.data.documents import Document, Key, Question
@@ -9,6 +9,7 @@ from dpl.system import disk_lists
 
 Flag = Literal["no_answer", "unsupported"]
 Support = Literal["supported", "unsupported", "contradicted"]
+SOURCE_OFFSET = "source_offset"  # In a paragraph's metadata.
 
 
 class Statement(NamedTuple):
@@ -30,6 +31,42 @@ class Statement(NamedTuple):
         return cls(text, tuple(evidence), support, probability, tuple(missing))
 
 
+class Citation(NamedTuple):
+    """Where a sentence stands in a collection."""
+
+    id: str  # A file's path within the collection, or a record's id.
+    span: tuple[int, int]  # In the text of that file or record.
+    heading: str | None = None
+    page: int | None = None  # From 1.
+
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, (self.id, f"page {self.page}" if self.page else None, self.heading)))
+
+    def to_record(self) -> dict[str, Any]:
+        return self._asdict() | {"span": list(self.span)}
+
+    @classmethod
+    def of(cls, id: str, span: Iterable[int], heading: str | None, page: int | None) -> "Citation":
+        start, end = span
+        return cls(id, (start, end), heading, page)
+
+
+def cite(document: Document, index: int) -> Citation | None:
+    """None unless the sentence's paragraph says where it starts in its source, as a search's do."""
+    sentence = document.sentences[index]
+    paragraph = document.paragraphs[sentence.paragraph]
+    if paragraph.id is None or type(offset := paragraph.meta.get(SOURCE_OFFSET)) is not int:
+        return None
+    start = offset + sentence.start - document.sentences[paragraph.sentences.start].start
+    span = start, start + len(sentence.text)
+    return Citation(paragraph.id, span, paragraph.title or None, sentence.meta.get("page"))
+
+
+def has_sources(document: Document) -> bool:
+    return all(p.sentences and cite(document, p.sentences.start) for p in document.paragraphs)
+
+
 @dataclass(frozen=True, slots=True)
 class Label:
     """`probabilities` has one number a sentence; `confidence` is the expected F1 of `evidence`."""
@@ -41,10 +78,21 @@ class Label:
     confidence: float
     flag: Flag | None = None
     statements: tuple[Statement, ...] = ()  # Empty where there is no answer to judge.
+    given_as_gold: bool = False
+    unseen: tuple[int, ...] = ()  # The sentences that whoever gave the gold was never shown.
+    sources: tuple[Citation, ...] = ()  # One for each evidence sentence, if they were found in a collection.
 
     @property
     def key(self) -> Key:
         return Key(self.document_id, self.question_id)
+
+    def with_origins(self, document: Document, gold: tuple[int, ...] | None) -> "Label":
+        """With what the graph does not know: the evidence's sources, and whether a person chose it."""
+        cited = (cite(document, index) for index in self.evidence) if has_sources(document) else ()
+        unseen = tuple(sorted(getattr(gold, "unseen", ())))
+        return replace(
+            self, given_as_gold=gold is not None, unseen=unseen, sources=tuple(filter(None, cited))
+        )
 
     def to_record(self, document: Document, question: Question) -> dict[str, Any]:
         chosen = [document.sentences[i] for i in self.evidence]
@@ -59,8 +107,13 @@ class Label:
             "confidence": self.confidence,
             "flag": self.flag,
             "statements": [statement.to_record() for statement in self.statements],
+            "given_as_gold": self.given_as_gold,
             "probabilities": list(self.probabilities),
         }
+        if self.unseen:
+            record["gold_unseen"] = list(self.unseen)
+        if has_sources(document):
+            record["sources"] = [source.to_record() for source in self.sources]
         if any(paragraph.id is not None for paragraph in document.paragraphs):
             record["paragraph_ids"] = [document.paragraphs[sentence.paragraph].id for sentence in chosen]
         return record
@@ -75,6 +128,9 @@ class Label:
             record["confidence"],
             record["flag"],
             tuple(Statement.of(**statement) for statement in record.get("statements", ())),
+            record.get("given_as_gold", False),
+            tuple(record.get("gold_unseen", ())),
+            tuple(Citation.of(**source) for source in record.get("sources", ())),
         )
 
 
@@ -86,10 +142,22 @@ def label_column(labels: Iterable[Label] = ()) -> disk_lists.Column[Label]:
 
 
 def to_row(label: Label) -> list[Any]:
-    return [*label.key, label.evidence, label.probabilities, label.confidence, label.flag, label.statements]
+    return [getattr(label, name) for name in Label.__dataclass_fields__]
 
 
 def from_row(row: list[Any]) -> Label:
+    document_id, question_id, evidence, probabilities, confidence, flag, statements, given, unseen, cited = (
+        row
+    )
     return Label(
-        row[0], row[1], tuple(row[2]), tuple(row[3]), row[4], row[5], tuple(Statement.of(*s) for s in row[6])
+        document_id,
+        question_id,
+        tuple(evidence),
+        tuple(probabilities),
+        confidence,
+        flag,
+        tuple(Statement.of(*statement) for statement in statements),
+        given,
+        tuple(unseen),
+        tuple(Citation.of(*source) for source in cited),
     )

@@ -11,7 +11,13 @@ from dpl.data.documents import Document, Gold, Key, Question
 from dpl.system import safe_writing
 
 
-def save(documents: Iterable[Document], gold: Gold, path: str | PathLike[str], inputs: Iterable[str]) -> None:
+def save(
+    documents: Iterable[Document],
+    gold: Gold,
+    verdicts: Mapping[Key, Mapping[str, Any]],
+    path: str | PathLike[str],
+    inputs: Iterable[str],
+) -> None:
     output = safe_writing.Output("a corpus", _is_saved)
     with (
         safe_writing.new_file(path, output, inputs=inputs) as draft,
@@ -21,7 +27,10 @@ def save(documents: Iterable[Document], gold: Gold, path: str | PathLike[str], i
             record = {
                 "id": document.id,
                 "paragraphs": list(_paragraphs(document)),
-                "questions": [_question(document, question, gold) for question in document.questions],
+                "questions": [
+                    {**_question(document, question, gold), **verdicts.get(Key(document.id, question.id), {})}
+                    for question in document.questions
+                ],
             }
             print(json.dumps(plain({**document.meta, **record}), ensure_ascii=False), file=file)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Key
 from dpl.data.labels import Label
 from dpl.errors import DplError
 from dpl.export import beir, earlier, eraser, label_studio, tables, training
@@ -44,8 +43,8 @@ _FILES = {
 }
 _FOLDERS = {"dataset": tables.dataset, "beir": beir.write, "eraser": eraser.write}
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet"}
-_FOR_TRAINING = ("pairs", "triplets", "ranking")
-_BY_PASSAGE = (*_FOR_TRAINING, "beir")
+_BY_PASSAGE = ("pairs", "triplets", "ranking", "beir")
+_FOR_TRAINING = (*_BY_PASSAGE, "dataset", "source", "eraser")
 _WITH_UNLABELLED = ("jsonl", "csv", "label-studio")
 
 
@@ -57,20 +56,19 @@ def export(
     format: str | None = None,
     soft: bool = False,
     min_confidence: float = 0.0,
+    keep_unsupported: bool = False,
     unit: str = "sentence",
     ids: bool = False,
     source: Any = None,
     columns: Mapping[str, str] | None = None,
     overwrite: bool = False,
     inputs: Iterable[AnyPath] = (),
-    given: Iterable[Key] = (),
 ) -> int:
     """Write the labels whose confidence is at least `min_confidence`, and return how many were written.
 
     The format "source" reads the input again, from `source` if it has moved, with the `columns` that it was
     loaded with.
-    `inputs` are what must not be replaced, besides the corpus's own files, and
-    `given` names the questions whose labels are gold.
+    `inputs` are what must not be replaced, besides the corpus's own files.
     """
     format = format or _BY_SUFFIX.get(Path(path).suffix.lower())
     if format not in FORMATS:
@@ -78,8 +76,9 @@ def export(
         raise DplError(f"{problem}. Give --format as one of: {', '.join(FORMATS)}.")
     if (suffix := Path(path).suffix.lower()) in (".xlsx", ".xls", ".arrow"):
         raise DplError(f"dpl does not write {suffix} files. Name a .csv, .jsonl or .parquet file.")
-    selection = select(corpus, labels, soft, min_confidence, unit, unlabelled=format in _WITH_UNLABELLED)
-    selection = replace(selection, ids=ids, given=set(given))
+    supported_only = format in _FOR_TRAINING and not keep_unsupported
+    selection = select(corpus, labels, soft, min_confidence, unit, format in _WITH_UNLABELLED, supported_only)
+    selection = replace(selection, ids=ids, keep_unsupported=keep_unsupported)
     if unit == "passage" and format not in _BY_PASSAGE:
         raise DplError(f"Only {', '.join(_BY_PASSAGE)} can be written by passage; {format} is by sentence.")
     inputs = [*inputs, *(entry.path for entry in corpus.sources), *paths_in(source)]
@@ -89,11 +88,20 @@ def export(
         is_folder, write = format in _FOLDERS, partial((_FILES | _FOLDERS)[format], selection)
     output = earlier.folder_output(Path(path).expanduser()) if is_folder else earlier.file_output(corpus)
     with (new_folder if is_folder else new_file)(path, output, overwrite=overwrite, inputs=inputs) as draft:
-        return write(draft)
+        written = write(draft)
+    selection.warn_of_left_out()
+    return written
 
 
 def to_dataset(
-    corpus: Corpus, labels: Sequence[Label], *, soft: bool = False, min_confidence: float = 0.0
+    corpus: Corpus,
+    labels: Sequence[Label],
+    *,
+    soft: bool = False,
+    min_confidence: float = 0.0,
+    keep_unsupported: bool = False,
 ) -> Any:
     """A Hugging Face `Dataset` with a question a row."""
-    return tables.in_memory(select(corpus, labels, soft, min_confidence))
+    selection = select(corpus, labels, soft, min_confidence, supported_only=not keep_unsupported)
+    selection.warn_of_left_out()
+    return tables.in_memory(replace(selection, keep_unsupported=keep_unsupported))

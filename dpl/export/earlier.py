@@ -49,7 +49,9 @@ def _is_exported_file(corpus: Corpus, path: Path) -> bool:
     # Anyone's training data may have these columns, but not with these questions.
     if next(iter(record)) in ("anchor", "query") and record.keys() & {"positive", "score"}:
         query = next(iter(record.values()))
-        return any(query == (q.text or " ".join(q.answers or ())) for _, q in corpus.questions())
+        asked = (question for _, question in corpus.questions())
+        # A claim may have lost its unsupported statements.
+        return any(query == q.text if q.text else query[:20] in " ".join(q.answers or ()) for q in asked)
     return bool(record.keys() >= _LABEL_FIELDS)
 
 

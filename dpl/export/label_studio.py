@@ -13,7 +13,7 @@ def write(selection: Selection, path: Path) -> int:
 
 
 def _task(item: Item) -> dict[str, Any]:
-    document, question, label = item
+    document, question, label, _ = item
     regions = [
         {
             "id": f"s{index}",

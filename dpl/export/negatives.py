@@ -123,20 +123,20 @@ class _Comparison:
 
 class Negatives:
     def __init__(self, selection: Selection) -> None:
-        self._given, self._index = selection.given, _Index(selection)
+        self._index = _Index(selection)
         self._by_passage = selection.unit == "passage"
         # By wording, because a text or a question may come again in another document.
         self._probable: dict[str, set[str]] = defaultdict(set)
         self._asked_of: dict[str, set[str]] = defaultdict(set)
         for label in selection.items.labels:
-            item = Item(*selection.items.questions[label.key], label)
+            item = Item(*selection.items.questions[label.key], label, label)
             self._asked_of[item.query].add(item.document.id)
             likely = _likely(item, self._index.documents[item.document.id])
             self._probable[item.query].update(self._index.wordings[row] for row in likely)
 
     def hardest(self, item: Item, count: int) -> list[Negative]:
         """Safe texts, the closest to the question first: from its document or, failing that, from others."""
-        comparison = _Comparison(self._index, item)
+        comparison = _Comparison(self._index, item := item.whole)
         own = list(self._own(item, comparison, all_of_many=False))
         own = [negative for negative in own if negative.probability < _PROBABLE / 2] or own
         if own and not _is_in_doubt(item):
@@ -145,6 +145,7 @@ class Negatives:
 
     def within_document(self, item: Item) -> list[Negative]:
         """All that the evidence can fairly be ranked against, the closest to the question first."""
+        item = item.whole
         own = list(self._own(item, _Comparison(self._index, item), all_of_many=True))
         return [] if _is_in_doubt(item) and len(own) < _MANY else own
 
@@ -153,7 +154,7 @@ class Negatives:
         closeness, restates, is_safe = comparison.likeness(own.rows)
         probabilities = np.array([item.probability(unit) for unit in own.units])
         is_allowed = ~own.is_scrap & ~restates & (probabilities < _PROBABLE)
-        if item.label.key in self._given:
+        if item.label.given_as_gold:
             is_safe |= probabilities == 0  # Whoever gave the gold has ruled these out.
         if self._by_passage and is_allowed.any() and not (is_allowed & is_safe).any():
             is_safe = closeness == closeness[is_allowed].min()  # Hardly any passage shares so few words.

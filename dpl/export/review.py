@@ -55,7 +55,7 @@ def _shown(item: Item, whole: bool) -> list[int]:
 
 def _rows(item: Item, whole: bool) -> list[dict[str, Any]]:
     """Every row stands alone, so that sorting or filtering the sheet does no harm."""
-    document, question, label = item
+    document, question, label, _ = item
     key = review_sheet.key_for(document, question, label.evidence)
     return [
         {

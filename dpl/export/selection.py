@@ -1,8 +1,9 @@
 """The labels to export, each with its question and document, and the texts that they score."""
 
+import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from dpl.data.corpus import Corpus
@@ -11,10 +12,30 @@ from dpl.data.labels import Label
 from dpl.data.questions import Questions
 from dpl.errors import DplError
 
+_log = logging.getLogger(__name__)
+
 
 def is_labelled(label: Label) -> bool:
     """Nothing was looked for where the answer is empty, which is not the same as finding nothing."""
     return label.flag != "no_answer" or bool(label.evidence)
+
+
+def supported_part(label: Label) -> Label:
+    """The label without its unsupported and contradicted statements, and the evidence that only they have."""
+    kept = tuple(statement for statement in label.statements if statement.support == "supported")
+    if len(kept) == len(label.statements):
+        return label
+    evidence = {index for statement in kept for index in statement.evidence}
+    withheld = set(label.evidence) - evidence
+    return replace(
+        label,
+        evidence=tuple(sorted(evidence)),
+        probabilities=tuple(
+            p if kept and i not in withheld else 0.0 for i, p in enumerate(label.probabilities)
+        ),
+        statements=kept,
+        sources=tuple(s for i, s in zip(label.evidence, label.sources, strict=False) if i in evidence),
+    )
 
 
 class Unit(NamedTuple):
@@ -29,18 +50,31 @@ class Item(NamedTuple):
     document: Document
     question: Question
     label: Label
+    whole_label: Label  # With any statements that were left out of `label`.
 
     def record(self) -> dict[str, Any]:
-        return self.label.to_record(self.document, self.question)
+        return self.label.to_record(self.document, replace(self.question, answers=self.answers))
+
+    @property
+    def whole(self) -> "Item":
+        return self._replace(label=self.whole_label)
+
+    @property
+    def answers(self) -> tuple[str, ...] | None:
+        """Less the statements that were left out."""
+        if self.label is self.whole_label:
+            return self.question.answers
+        texts = tuple(statement.text for statement in self.label.statements)
+        return (" ".join(texts),) if len(self.question.answers or ()) == 1 else texts
 
     @property
     def answer(self) -> str:
-        return " | ".join(self.question.answers or ())
+        return " | ".join(self.answers or ())
 
     @property
     def query(self) -> str:
         """What a retriever is asked: the question, or the claim where there is none."""
-        return self.question.text or " ".join(self.question.answers or ())
+        return self.question.text or " ".join(self.answers or ())
 
     @property
     def is_labelled(self) -> bool:
@@ -48,6 +82,10 @@ class Item(NamedTuple):
 
     def is_evidence(self, unit: Unit) -> bool:
         return any(index in unit.sentences for index in self.label.evidence)
+
+    def is_withheld(self, unit: Unit) -> bool:
+        """Evidence of a statement that was left out. It is neither a positive nor a negative."""
+        return self.whole.is_evidence(unit) and not self.is_evidence(unit)
 
     def probability(self, unit: Unit) -> float:
         """A passage is as probable as its best sentence."""
@@ -62,10 +100,13 @@ class Items:
     labels: Sequence[Label]
     is_kept: Callable[[Label], bool]
     count: int
+    supported_only: bool
 
     def __iter__(self) -> Iterator[Item]:
-        kept = filter(self.is_kept, self.labels)
-        return (Item(*self.questions[label.key], label) for label in kept)
+        for label in filter(self.is_kept, self.labels):
+            yield Item(
+                *self.questions[label.key], supported_part(label) if self.supported_only else label, label
+            )
 
     def __len__(self) -> int:
         return self.count
@@ -79,8 +120,17 @@ class Selection:
     items: Items
     soft: bool = False
     unit: str = "sentence"
+    left_out: Counter[str] = field(default_factory=Counter)  # Statements, by verdict.
     ids: bool = False
-    given: Collection[Key] = ()  # The questions whose labels are gold.
+    keep_unsupported: bool = False
+
+    def warn_of_left_out(self) -> None:
+        if self.left_out:
+            _log.warning(
+                f"Left out {self.left_out['unsupported']:,} unsupported and "
+                f"{self.left_out['contradicted']:,} contradicted statements, with their evidence. "
+                "--keep-unsupported keeps them."
+            )
 
     def units(self, document: Document) -> list[Unit]:
         """The document's sentences or passages, less the blank ones."""
@@ -109,22 +159,31 @@ def select(
     min_confidence: float = 0.0,
     unit: str = "sentence",
     unlabelled: bool = False,
+    supported_only: bool = False,
 ) -> Selection:
     """Questions with an empty answer are kept only with `unlabelled`, for a format that can say so."""
 
-    def is_kept(label: Label) -> bool:
+    def is_wanted(label: Label) -> bool:
         return label.confidence >= min_confidence and (unlabelled or is_labelled(label))
+
+    def is_kept(label: Label) -> bool:
+        is_refuted = supported_only and label.statements and not supported_part(label).statements
+        return is_wanted(label) and not is_refuted
 
     if unit not in ("sentence", "passage"):
         raise DplError(f"Unknown unit {unit!r}. Use sentence or passage.")
     if not 0 <= min_confidence <= 1:
         raise DplError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
-    questions, count = Questions(corpus), 0
+    questions, count, left_out = Questions(corpus), 0, Counter[str]()
     for label in labels:
         if label.key not in questions or len(label.probabilities) != len(questions[label.key][0].sentences):
             raise DplError(f"The label for {tuple(label.key)} was made for another corpus.")
         count += is_kept(label)
+        if supported_only and is_wanted(label):
+            left_out.update(s.support for s in label.statements if s.support != "supported")
+    if left_out and not count:
+        raise DplError("Nothing to write: no statement is supported. --keep-unsupported writes the others.")
     if not count:
         best = f" The highest is {max(label.confidence for label in labels):.2f}." if labels else ""
         raise DplError(f"Nothing to write: no label has a confidence of {min_confidence} or more.{best}")
-    return Selection(corpus, Items(questions, labels, is_kept, count), soft, unit)
+    return Selection(corpus, Items(questions, labels, is_kept, count, supported_only), soft, unit, left_out)

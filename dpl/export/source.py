@@ -20,7 +20,7 @@ from dpl.formats.json_values import wrapper
 from dpl.formats.parsing import File, wrapped
 
 _ADDED = ("evidence_text", "evidence_probabilities")
-_GOLD = ("gold_alternatives", "gold_unseen")
+_GOLD = ("gold_alternatives", "gold_unseen", "gold_support", "gold_statements")
 
 
 def filled_source(

@@ -7,8 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from dpl.data.labels import has_sources
 from dpl.errors import DplError
-from dpl.export.selection import Item, Selection
+from dpl.export.selection import Item, Selection, supported_part
 from dpl.export.text_files import write_jsonl, write_spreadsheet
 from dpl.formats.belonging import sentences_checksum
 
@@ -21,15 +22,14 @@ def jsonl(selection: Selection, path: Path) -> int:
 
 
 def csv(selection: Selection, path: Path) -> int:
-    has_ids = _has_paragraph_ids(selection)
+    optional = _optional_fields(selection)
 
     def as_row(item: Item) -> dict[str, Any]:
         row = item.record() | {"answer": item.answer}
         row["evidence_text"] = "\n".join(sentence.strip() for sentence in row.pop("sentences"))
         del row["probabilities"]
-        ids = row.pop("paragraph_ids", None)
-        if has_ids:
-            row["paragraph_ids"] = ids
+        for name in optional:
+            row[name] = row.pop(name, None)
         if not item.is_labelled:
             row["evidence"] = row["spans"] = None
         row["sentences_checksum"] = sentences_checksum(item.document)
@@ -71,8 +71,15 @@ def in_memory(selection: Selection) -> Any:
     return Dataset(pa.concat_tables(_arrow(selection)))
 
 
-def _has_paragraph_ids(selection: Selection) -> bool:
-    return any(p.id is not None for document in selection.corpus.documents for p in document.paragraphs)
+def _optional_fields(selection: Selection) -> list[str]:
+    """Those that only some labels may have. In a table, every row has the same."""
+    documents = selection.corpus.documents
+    is_used = {
+        "gold_unseen": any(label.unseen for label in selection.items.labels),
+        "sources": any(map(has_sources, documents)),
+        "paragraph_ids": any(p.id is not None for document in documents for p in document.paragraphs),
+    }
+    return [name for name in is_used if is_used[name]]
 
 
 def _arrow(selection: Selection) -> Iterator[Any]:
@@ -80,6 +87,15 @@ def _arrow(selection: Selection) -> Iterator[Any]:
     import pyarrow as pa
 
     texts, integers, floats = pa.list_(pa.string()), pa.list_(pa.int64()), pa.list_(pa.float64())
+    statement = {
+        "text": pa.string(),
+        "evidence": integers,
+        "support": pa.string(),
+        "probability": pa.float64(),
+        "missing": texts,
+    }
+    source = {"id": pa.string(), "span": integers, "heading": pa.string(), "page": pa.int64()}
+    optional = {"gold_unseen": integers, "sources": pa.list_(pa.struct(source)), "paragraph_ids": texts}
     types = {
         **dict.fromkeys(["document_id", "question_id", "question"], pa.string()),
         "answer": texts,
@@ -88,8 +104,10 @@ def _arrow(selection: Selection) -> Iterator[Any]:
         "spans": pa.list_(integers),
         "confidence": pa.float64(),
         "flag": pa.string(),
+        "statements": pa.list_(pa.struct(statement)),
+        "given_as_gold": pa.bool_(),
         "probabilities": floats,
-        **({"paragraph_ids": texts} if _has_paragraph_ids(selection) else {}),
+        **{name: optional[name] for name in _optional_fields(selection)},
         "options": texts,
         "document_sentences": texts,
         "labels": floats if selection.soft else integers,
@@ -97,8 +115,9 @@ def _arrow(selection: Selection) -> Iterator[Any]:
 
     def as_row(item: Item) -> dict[str, Any]:
         sentences = [sentence.text for sentence in item.document.sentences]
-        hard = [int(index in item.label.evidence) for index in range(len(sentences))]
-        labels = item.label.probabilities if selection.soft else hard
+        target = item.label if selection.keep_unsupported else supported_part(item.label)
+        hard = [int(index in target.evidence) for index in range(len(sentences))]
+        labels = target.probabilities if selection.soft else hard
         extra = {"options": item.question.options, "document_sentences": sentences, "labels": labels}
         return item.record() | extra
 

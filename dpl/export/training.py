@@ -20,7 +20,8 @@ def pairs(selection: Selection, path: Path) -> int:
     def rows(item: Item, positives: list[Unit]) -> list[_Row]:
         if not selection.soft:
             return [{"anchor": item.query, "positive": unit.text} for unit in positives]
-        likeliest = sorted(selection.units(item.document), key=item.probability, reverse=True)[:_SOFT_PAIRS]
+        units = (unit for unit in selection.units(item.document) if not item.is_withheld(unit))
+        likeliest = sorted(units, key=item.probability, reverse=True)[:_SOFT_PAIRS]
         return [{"anchor": item.query, "text": u.text, "score": item.probability(u)} for u in likeliest]
 
     return _write(selection, rows, path, "no label has evidence")

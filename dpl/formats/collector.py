@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dpl.data.corpus import Corpus, Source
 from dpl.data.documents import Document, Key, Question
 from dpl.errors import DplError
-from dpl.formats import choices, files, layouts, limits
+from dpl.formats import choices, files, layouts, limits, verdicts
 from dpl.formats.assembly import assemble, gold_of
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
@@ -55,6 +55,7 @@ class Collector:
         self._documents: dict[str, _Known] = {}
         self._row_ids: dict[str, str] = {}  # In the current file.
         self._gold: dict[Key, tuple[int, ...]] = {}
+        self._verdicts: dict[Key, dict[str, Any]] = {}
         self._with_options: dict[Key, None] = {}  # The questions that have a record for each option.
         self._repeats: dict[str, int] = {}
         self._sources: dict[str, Source] = {}
@@ -79,6 +80,7 @@ class Collector:
                 self._documents,
                 self._row_ids,
                 self._gold,
+                self._verdicts,
                 self._with_options,
             ]
             sizes = list(map(len, tables))
@@ -111,7 +113,14 @@ class Collector:
         self._documents.clear()
         sources, order, skipped = tuple(self._sources.values()), tuple(self.places), tuple(self._skipped)
         return Corpus(
-            self._spool.finished(), self._gold, self._language, sources, order, dict(self._columns), skipped
+            self._spool.finished(),
+            self._gold,
+            self._language,
+            sources,
+            order,
+            dict(self._columns),
+            skipped,
+            gold_verdicts=self._verdicts,
         )
 
     def _reject(self, error: DplError) -> None:
@@ -144,6 +153,8 @@ class Collector:
                         )
                     if q.evidence is not None or q.alternatives:
                         self._gold[key] = gold_of(q, draft, addition.document or self._earlier(known))
+                    if judged := verdicts.fields_in(q.record):
+                        self._verdicts[key] = judged
                 addition.questions.append(
                     Question(key.question_id, q.text, q.answers, q.aliases, q.options, q.meta)
                 )

@@ -2,17 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Document, Key, Marked, Question
+from dpl.data.documents import Document, Gold, Key, Marked, Question
 from dpl.data.saving import plain
 from dpl.errors import DplError
-from dpl.formats import choices, label_records, label_studio, review_sheet
+from dpl.formats import choices, label_records, label_studio, review_sheet, verdicts
 from dpl.formats.assembly import locate
 from dpl.formats.belonging import check_question, difference, other_sentences, sentences_of
 from dpl.formats.collector import Collector
@@ -34,12 +34,18 @@ def read_gold(source: Any, corpus: Corpus, columns: Columns | None = None) -> di
     return _Reader(corpus, is_partial=False).read(source, columns).gold
 
 
+class WiderGold(NamedTuple):
+    evidence: Gold
+    verdicts: Mapping[Key, Mapping[str, Any]]
+    absent: Sequence[Key] = ()  # The questions that only the gold has.
+
+
 def read_wider_gold(
     source: Any, corpus: Corpus, columns: Columns | None = None, language: str | None = None
-) -> tuple[dict[Key, Marked], list[Key]]:
-    """Like `read_gold`, but questions that the corpus lacks are allowed, and returned apart."""
+) -> WiderGold:
+    """Like `read_gold`, for scoring: with verdicts, and allowing questions that the corpus lacks."""
     reader = _Reader(corpus, is_partial=True, language=language).read(source, columns)
-    return reader.gold, reader.absent
+    return WiderGold(reader.gold, reader.verdicts, reader.absent)
 
 
 def paths_in(source: Any) -> tuple[str, ...]:
@@ -71,6 +77,7 @@ def warn_of_unchecked(name: str, unchecked: int, others: int) -> None:
 class _Reader:
     def __init__(self, corpus: Corpus, is_partial: bool, language: str | None = None) -> None:
         self.gold: dict[Key, Marked] = {}
+        self.verdicts: dict[Key, Mapping[str, Any]] = {}
         self.absent: list[Key] = []
         self._corpus, self._is_partial, self._language = corpus, is_partial, language or corpus.language
         self._unchecked = 0
@@ -172,7 +179,8 @@ class _Reader:
     def _add_corpus(self, other: Corpus, places: Mapping[Key, str]) -> None:
         renamed = []
         for document, question in other.questions():
-            if (key := Key(document.id, question.id)) not in other.gold:
+            key = Key(document.id, question.id)
+            if key not in other.gold and not (self._is_partial and key in other.gold_verdicts):
                 continue
             own = self._namesake(document, question)
             if (
@@ -180,13 +188,18 @@ class _Reader:
                 and not difference(own[1], question.text, _answers(question))
                 and (own[0].sentences == document.sentences or sentences_of(own[0]) == sentences_of(document))
             ):
-                with at(places.get(key, f"Gold for {question.id!r}")):
-                    self._add(key, _marked(other.gold[key], other.gold[key]))
+                if key in other.gold_verdicts:
+                    self.verdicts[key] = other.gold_verdicts[key]
+                if key in other.gold:
+                    with at(places.get(key, f"Gold for {question.id!r}")):
+                        self._add(key, _marked(other.gold[key], other.gold[key]))
             else:
                 renamed.append((key, document, question))
         for key, document, question in renamed:
             with at(places.get(key, f"Gold for {question.id!r}")):
-                if twin := self._twin(document, question):
+                if (twin := self._twin(document, question)) and key in other.gold_verdicts:
+                    self.verdicts[twin] = other.gold_verdicts[key]
+                if twin and key in other.gold:
                     self._add(twin, self._recut(twin, document, other.gold[key], self._pointers.get(key)))
 
     def _recut(
@@ -230,7 +243,7 @@ class _Reader:
             self._add_corpus(inputs.corpus(), inputs.places)
         name = ", ".join(dict.fromkeys(names))
         warn_of_unchecked(name, self._unchecked, len(self.gold))
-        if not (self.gold or self.absent or self._unchecked):
+        if not (self.gold or self.absent or self._unchecked or (self.verdicts and self._is_partial)):
             raise DplError(f"{name}: no question has gold evidence.")
 
     def _add_labels(self, file: File) -> None:
@@ -239,6 +252,8 @@ class _Reader:
                 label = LabelRecord.read(record)
                 if key := self._key(label.document_id, label.question_id):
                     evidence = label.resolve(*self._asked(key))
+                    if judged := verdicts.fields_in(record):
+                        self.verdicts[key] = judged
                     if label.is_unchecked:
                         self._unchecked += 1
                     elif evidence is not None:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from dpl.data.documents import Document, Key, Marked, Question
+from dpl.data.labels import Statement
 from dpl.errors import DplError
-from dpl.formats import review_sheet
+from dpl.formats import review_sheet, verdicts
 from dpl.formats.assembly import locate
 from dpl.formats.belonging import (
     check_question,
@@ -31,7 +32,7 @@ def matches(record: Any) -> bool:
     return (
         "text" not in found
         and "question_id" in found
-        and bool({"evidence", "gold_alternatives"} & found.keys())
+        and bool({"evidence", "gold_alternatives"} & found.keys() or verdicts.fields_in(record))
     )
 
 
@@ -50,7 +51,7 @@ class LabelRecord:
         fields = {normal(name): list_cell(value) for name, value in record.items()}
         fields |= {field: record[name] for field, name in find(record, {}).items() if field not in fields}
         fields |= {normal(name): record[name] for name in record if normal(name) in ("question", "answer")}
-        if not {"evidence", "gold_alternatives"} & fields.keys():
+        if not {"evidence", "gold_alternatives"} & fields.keys() and not verdicts.fields_in(record):
             need(fields, "evidence")
         evidence = index_cell(fields.get("evidence"))
         if evidence is not None and not isinstance(evidence, list):
@@ -63,6 +64,19 @@ class LabelRecord:
     def listed(self, name: str) -> list[Any] | None:
         value = list_cell(self.fields.get(name))
         return value if isinstance(value, list) else None
+
+    @property
+    def is_given_as_gold(self) -> bool:
+        return str(self.fields.get("given_as_gold")).strip().casefold() == "true"
+
+    def statements(self) -> list[Statement]:
+        try:
+            found = [Statement.of(**statement) for statement in self.listed("statements") or ()]
+            return [statement._replace(probability=float(statement.probability)) for statement in found]
+        except (TypeError, ValueError):
+            raise DplError(
+                f"`statements` is not as dpl writes it: {show(self.fields['statements'])}."
+            ) from None
 
     @property
     def shown(self) -> set[int] | None:

@@ -1,4 +1,4 @@
-"""Score evidence labels against gold."""
+"""Score labels against gold."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -6,14 +6,16 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from dpl.data.documents import Gold, Key
+from dpl.data.labels import Statement
 from dpl.data.questions import Questions
 from dpl.errors import DplError
-from dpl.formats import files, label_records, label_studio, load, review_sheet
+from dpl.formats import files, label_records, label_studio, load, review_sheet, verdicts
 from dpl.formats.columns import Columns
 from dpl.formats.fields import at, need
-from dpl.formats.gold import read_wider_gold, warn_of_choices, warn_of_unchecked
+from dpl.formats.gold import WiderGold, read_wider_gold, warn_of_choices, warn_of_unchecked
 from dpl.formats.label_records import LabelRecord
 from dpl.runs.data import RunData
+from dpl.runs.verdict_scores import verdict_scores
 
 
 class Scorable(NamedTuple):
@@ -22,6 +24,20 @@ class Scorable(NamedTuple):
     gold: Gold
     missing: int  # They have gold, but no label.
     given: int = 0  # The run was given their gold.
+
+
+class _Predictions(NamedTuple):
+    evidence: dict[Key, Collection[int]]  # For the questions that have a label.
+    statements: dict[Key, Sequence[Statement]]
+    given: set[Key]
+
+    @classmethod
+    def of(cls, run: RunData) -> "_Predictions":
+        found = cls({}, {}, {Key(*key) for key in run.summary.gold})
+        for label in run:
+            if label.flag != "no_answer":
+                found.evidence[label.key], found.statements[label.key] = label.evidence, label.statements
+        return found
 
 
 def set_scores(predicted: Collection[int], gold: Collection[int]) -> tuple[float, float, float]:
@@ -49,46 +65,22 @@ def _plain_scores(predicted: set[int], gold: set[int]) -> tuple[float, float, fl
     return hits / len(predicted), hits / len(gold), 2 * hits / (len(predicted) + len(gold))
 
 
-def gold_for(
-    run: RunData, source: Any, columns: Columns | None = None, language: str | None = None
-) -> tuple[Gold, Sequence[Key]]:
-    """The gold for the run's questions, and the questions that only the gold has."""
-    gold, absent = (
-        (run.corpus.gold, ()) if source is None else read_wider_gold(source, run.corpus, columns, language)
-    )
-    if absent and not gold:
-        raise _nothing_in_common(run.labels[0].key, absent[0])
-    if not gold and source is None:
-        raise DplError(
-            "there is no gold to compare with, and a saved run keeps none. "
-            "Pass gold=: a labelled file, or a mapping from question to sentence indices."
-        )
-    if not gold:
+def gold_for(run: RunData, source: Any) -> tuple[Gold, Sequence[Key]]:
+    """The gold evidence for the run's questions, and the questions that only the gold has."""
+    if not (gold := _wider_gold(run, source)).evidence:
         raise _no_gold()
-    return gold, absent
+    return gold.evidence, gold.absent
 
 
-def scorable(
-    run: RunData, source: Any, columns: Columns | None = None, language: str | None = None
-) -> Scorable:
-    gold, absent = gold_for(run, source, columns, language)
-    given = gold.keys() & set(map(tuple, run.summary.gold))
-    fair = {key: gold[key] for key in gold if key not in given and run[key].flag != "no_answer"}
-    if not fair:
-        raise DplError(
-            "the run was given this gold, so a score would show nothing. Give gold for other questions."
-            if given
-            else "the gold is only for questions with an empty answer, which have no label to score."
-        )
-    return Scorable(fair, len(absent) + len(gold) - len(given) - len(fair), len(given))
+def scorable(run: RunData, source: Any) -> Scorable:
+    return _fair(_Predictions.of(run), *gold_for(run, source))
 
 
 def evaluate_run(
     run: RunData, gold: Any, *, columns: Columns | None = None, language: str | None = None
 ) -> dict[str, float]:
     """F1, precision, recall and exact match from 0 to 100, each taken per question and then averaged."""
-    truth = scorable(run, gold, columns, language)
-    return _averages({key: run[key].evidence for key in truth.gold}, truth)
+    return _scores(_Predictions.of(run), _wider_gold(run, gold, columns, language))
 
 
 def evaluate_file(
@@ -99,37 +91,81 @@ def evaluate_file(
     place, first = next(_records(gold, columns), ("", None))
     if review_sheet.matches(first) or label_studio.matches(first):
         raise DplError(f"{place}: these corrections need the run that they were made for. Give its folder.")
-    predicted: dict[Key, Collection[int]] = {}
-    truth: dict[Key, tuple[int, ...]] = {}
     if label_records.matches(first):
         records = _read_labels(gold)
         known = [key for key, (_, r) in records.items() if r.evidence is not None and not r.is_unchecked]
         warn_of_unchecked(str(gold), sum(record.is_unchecked for _, record in records.values()), len(known))
+        judged: Mapping[Key, Any] = {
+            key: own for key, (_, record) in records.items() if (own := verdicts.fields_in(record.fields))
+        }
     else:
         corpus, records = load(gold, language=language or "en", columns=columns), {}
         warn_of_choices(corpus.choices)
-        known, questions = list(corpus.gold), Questions(corpus)
-    if not known:
+        known, questions, judged = list(corpus.gold), Questions(corpus), corpus.gold_verdicts
+    if not known and not judged:
         raise _no_gold()
-    for key in (key for key in known if key in labels and labels[key][1].evidence is not None):
-        place, label = labels[key]
+    found = _Predictions({}, {}, set())
+    truth: dict[Key, tuple[int, ...]] = dict.fromkeys(known, ())
+    for key, (place, label) in labels.items():
         with at(place):
-            if records:
-                predicted[key], truth[key] = label.indices(), records[key][1].as_gold_for(label)
+            found.statements[key] = label.statements()
+            found.given.update([key] * label.is_given_as_gold)
+            if key not in truth or label.evidence is None:
+                if key in judged and not records:
+                    label.check_question(questions[key][1])
+            elif records:
+                found.evidence[key], truth[key] = label.indices(), records[key][1].as_gold_for(label)
             else:
-                predicted[key], truth[key] = label.resolve(*questions[key]) or (), corpus.gold[key]
-    if not truth:
+                found.evidence[key], truth[key] = label.resolve(*questions[key]) or (), corpus.gold[key]
+    if not found.evidence and labels.keys().isdisjoint(judged):
         with at(str(path)):
-            raise _nothing_in_common(next(iter(labels)), known[0])
-    return _averages(predicted, Scorable(truth, len(known) - len(truth)))
+            raise _nothing_in_common(next(iter(labels)), [*known, *judged][0])
+    return _scores(found, WiderGold(truth, judged))
 
 
-def _averages(predicted: Mapping[Key, Collection[int]], truth: Scorable) -> dict[str, float]:
-    scores = [set_scores(predicted[key], gold) for key, gold in truth.gold.items()]
+def _wider_gold(
+    run: RunData, source: Any, columns: Columns | None = None, language: str | None = None
+) -> WiderGold:
+    own = WiderGold(run.corpus.gold, run.corpus.gold_verdicts)
+    gold = own if source is None else read_wider_gold(source, run.corpus, columns, language)
+    if gold.evidence or gold.verdicts:
+        return gold
+    if gold.absent:
+        raise _nothing_in_common(run.labels[0].key, gold.absent[0])
+    if source is None:
+        raise DplError(
+            "there is no gold to compare with, and a saved run keeps none. "
+            "Pass gold=: a labelled file, or a mapping from question to sentence indices."
+        )
+    raise _no_gold()
+
+
+def _fair(found: _Predictions, gold: Gold, absent: Sequence[Key]) -> Scorable:
+    given = gold.keys() & found.given
+    fair = {key: gold[key] for key in gold if key not in given and key in found.evidence}
+    if not fair:
+        raise DplError(
+            "the run was given this gold, so a score would show nothing. Give gold for other questions."
+            if given
+            else "the gold is only for questions with an empty answer, which have no label to score."
+        )
+    return Scorable(fair, len(absent) + len(gold) - len(given) - len(fair), len(given))
+
+
+def _scores(found: _Predictions, gold: WiderGold) -> dict[str, float]:
+    judged = verdict_scores(
+        found.statements, {k: v for k, v in gold.verdicts.items() if k not in found.given}
+    )
+    if not gold.evidence:
+        if "verdicts" not in judged:
+            raise DplError("the gold has only verdicts, and the labels have none of their own to score.")
+        return judged
+    truth = _fair(found, gold.evidence, gold.absent)
+    scores = [set_scores(found.evidence[key], evidence) for key, evidence in truth.gold.items()]
     precision, recall, f1 = (100 * fmean(column) for column in zip(*scores, strict=True))
     exact = 100 * fmean(score[2] == 1 for score in scores)
     counts = {"questions": len(scores), "missing": truth.missing, "given": truth.given}
-    return {"f1": f1, "precision": precision, "recall": recall, "exact": exact, **counts}
+    return {"f1": f1, "precision": precision, "recall": recall, "exact": exact, **counts, **judged}
 
 
 def _records(source: Any, columns: Columns | None = None) -> Iterator[tuple[str, Any]]:

@@ -7,7 +7,7 @@ import json
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -163,9 +163,9 @@ def read_run(folder: str | PathLike[str]) -> RunData:
             spool.add(document)
             asked.update({(document.id, q.id): len(document.sentences) for q in document.questions})
     with _reading(path / "labels.jsonl") as file:
-        labels, sentences = label_column(), {}
+        labels, sentences, given = label_column(), {}, set(map(tuple, summary.gold))
         for label in map(Label.from_record, _read_lines(file)):
-            labels.append(label)
+            labels.append(replace(label, given_as_gold=label.key in given))  # Format 1 does not mark them.
             sentences[label.key] = len(label.probabilities)
         if len(labels) != len(asked) or sentences != asked:
             raise ValueError("its questions are not those of corpus.jsonl")

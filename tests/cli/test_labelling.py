@@ -195,7 +195,12 @@ def test_extract_trains_once_and_ignores_answers(dpl, run):
         del question["answer"]
     dpl.write("open.jsonl", documents)
     assert "Training the extractor" in dpl("extract run open.jsonl --out first.jsonl").err
-    assert dpl("extract run small.jsonl --out second.jsonl").err == ""
+    assert "never saw them" in (said := dpl("extract run small.jsonl --out second.jsonl").err)
+    assert "Training the extractor" not in said
+    assert dpl("extract run small.jsonl --out taught.jsonl --no-held-out").err == ""
+    stored = load_run("run")
+    assert dpl.read("second.jsonl") == stored.extract("small.jsonl", held_out=True)
+    assert dpl.read("second.jsonl") != dpl.read("taught.jsonl") == stored.extract("small.jsonl")
     for record in documents:
         for question in record["questions"]:
             question |= {"answer": "her brother Anders, in the year after", "evidence": [0]}

@@ -24,12 +24,11 @@ ELSEWHERE = {
 def exported(tmp_path):
     def rows(records, probabilities=(), format="triplets", confidence=0.9, **options):
         """The first sentence of each record is its evidence."""
-        corpus, labels = load(records), []
+        corpus, labels, is_gold = load(records), [], options.pop("is_gold", False)
         for key, document in zip(corpus.order, corpus.documents, strict=True):
             chances = [0.95, *probabilities, *[0.001] * len(document.sentences)][: len(document.sentences)]
-            labels.append(Label(*key, (0,), tuple(chances), confidence))
-        given = corpus.order * options.pop("is_gold", False)
-        export(corpus, labels, tmp_path / "out", format=format, given=given, **options)
+            labels.append(Label(*key, (0,), tuple(chances), confidence, given_as_gold=is_gold))
+        export(corpus, labels, tmp_path / "out", format=format, **options)
         return list(map(json.loads, (tmp_path / "out").read_text(encoding="utf-8").splitlines()))
 
     return rows
@@ -72,6 +71,15 @@ def test_gold_makes_the_closest_text_safe(exported):
     records = [ASKED | {"sentences": [FOUND, UNRELATED, close]}]
     assert exported(records, [0, 0])[0]["negative"] == UNRELATED
     assert exported(records, [0, 0], is_gold=True)[0]["negative"] == close
+
+
+@pytest.mark.parametrize("format", ["triplets", "ranking"])
+@pytest.mark.parametrize("is_gold", [False, True])
+def test_evidence_that_is_stated_again_is_never_a_negative(exported, format, is_gold):
+    again = "In conclusion, fevers were two days shorter with ginger."
+    filler = [f"Ward {number} was swept every morning." for number in range(40)]
+    (row,) = exported([ASKED | {"sentences": [FOUND, *filler, again]}], [0] * 41, format, is_gold=is_gold)
+    assert "swept" in str(row["negative"]) and "conclusion" not in str(row["negative"])
 
 
 def test_a_chunk_that_overlaps_the_positive_is_never_its_negative(exported):
