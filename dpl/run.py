@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Gold
 from dpl.data.labels import Label, label_column
 from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.formats import load
+from dpl.formats import load, verdicts
 from dpl.formats.columns import check
-from dpl.formats.gold import paths_in, read_gold
+from dpl.formats.gold import WiderGold, paths_in, read_given_gold
 from dpl.formats.inherited_columns import columns_in
 from dpl.models.device import using
 from dpl.runs import storage
@@ -34,6 +33,8 @@ if TYPE_CHECKING:
     from dpl.inspection.explanation import Explanation
     from dpl.inspection.factor_dry_run import FactorDryRun
     from dpl.stages.extracting import ExtractorData
+
+_NO_GOLD = WiderGold({}, {})
 
 
 class Run(RunData):
@@ -175,7 +176,7 @@ class Run(RunData):
         from dpl.pipeline import apply
 
         corpus = load_for(self, corpus, require_answers=True)
-        return _with_origins(apply(self, corpus, extra, device, ray), {})
+        return _with_origins(apply(self, corpus, extra, device, ray), _NO_GOLD)
 
     def extract(
         self,
@@ -284,7 +285,7 @@ def denoise(
         ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
     """
     corpus = corpus if isinstance(corpus, Corpus) else load(corpus, require_answers=True)
-    given = {} if gold is None else read_gold(gold, corpus)
+    given = _NO_GOLD if gold is None else read_given_gold(gold, corpus)
 
     from dpl import pipeline
     from dpl.functions.presets import line_up
@@ -293,7 +294,7 @@ def denoise(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
     lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors, budgets)
-    run = _with_origins(pipeline.denoise(corpus, settings, lineup, given, device, ray), given)
+    run = _with_origins(pipeline.denoise(corpus, settings, lineup, given.evidence, device, ray), given)
     run.gold_files = paths_in(gold)
     return run
 
@@ -340,9 +341,12 @@ def _records(corpus: Corpus, labels: Sequence[Label], question: str | None) -> A
     return records if question is None else records[0]
 
 
-def _with_origins(data: RunData, gold: Gold) -> Run:
+def _with_origins(data: RunData, gold: WiderGold) -> Run:
     pairs = zip(data.labels, data.corpus.questions(), strict=True)
-    data.labels = label_column(label.with_origins(d, gold.get(label.key)) for label, (d, _) in pairs)
+    data.labels = label_column(
+        verdicts.corrected(label.with_origins(d, gold.evidence.get(label.key)), gold.verdicts.get(label.key))
+        for label, (d, _) in pairs
+    )
     return _facade(data)
 
 

@@ -20,6 +20,7 @@ from dpl.cli.arguments import (
 from dpl.cli.hardware import Device, RayAddress
 from dpl.data.settings import Settings
 from dpl.export import earlier
+from dpl.formats.gold import paths_in
 from dpl.functions import files
 from dpl.functions.presets import line_up
 from dpl.inspection.wording import counted
@@ -109,6 +110,7 @@ def denoise(
     if preset == "best" and any(label.evidence for label in run):
         note("Fine-tuning the extractor.")
         _train_extractor(run, device)
+    run.function_files = paths_in(functions)
     run.save(out, overwrite=overwrite)
     say(*summary.labels(run), *summary.learning(run), *summary.next_steps(out))
 
@@ -130,6 +132,7 @@ def apply(
     corpus = load_for(run, inputs, read_columns(column), require_answers=True, skip_bad=skip_bad)
     with files.loaded(functions or []) as own:
         applied = run.apply(corpus, extra=own, device=device, ray=ray or False)
+    applied.function_files = paths_in(functions)
     applied.save(out, overwrite=overwrite)
     say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))
 

@@ -81,6 +81,7 @@ class Label:
     given_as_gold: bool = False
     unseen: tuple[int, ...] = ()  # The sentences that whoever gave the gold was never shown.
     sources: tuple[Citation, ...] = ()  # One for each evidence sentence, if they were found in a collection.
+    verdicts_given: bool = False  # Whether the gold had verdicts too.
 
     @property
     def key(self) -> Key:
@@ -110,6 +111,8 @@ class Label:
             "given_as_gold": self.given_as_gold,
             "probabilities": list(self.probabilities),
         }
+        if self.verdicts_given:
+            record["verdicts_given"] = True
         if self.unseen:
             record["gold_unseen"] = list(self.unseen)
         if has_sources(document):
@@ -131,6 +134,7 @@ class Label:
             record.get("given_as_gold", False),
             tuple(record.get("gold_unseen", ())),
             tuple(Citation.of(**source) for source in record.get("sources", ())),
+            record.get("verdicts_given", False),
         )
 
 
@@ -146,9 +150,8 @@ def to_row(label: Label) -> list[Any]:
 
 
 def from_row(row: list[Any]) -> Label:
-    document_id, question_id, evidence, probabilities, confidence, flag, statements, given, unseen, cited = (
-        row
-    )
+    document_id, question_id, evidence, probabilities, confidence, flag, statements, *origins = row
+    given, unseen, cited, verdicts_given = origins
     return Label(
         document_id,
         question_id,
@@ -160,4 +163,5 @@ def from_row(row: list[Any]) -> Label:
         given,
         tuple(unseen),
         tuple(Citation.of(*source) for source in cited),
+        verdicts_given,
     )

@@ -75,6 +75,7 @@ def _optional_fields(selection: Selection) -> list[str]:
     """Those that only some labels may have. In a table, every row has the same."""
     documents = selection.corpus.documents
     is_used = {
+        "verdicts_given": any(label.verdicts_given for label in selection.items.labels),
         "gold_unseen": any(label.unseen for label in selection.items.labels),
         "sources": any(map(has_sources, documents)),
         "paragraph_ids": any(p.id is not None for document in documents for p in document.paragraphs),
@@ -95,7 +96,12 @@ def _arrow(selection: Selection) -> Iterator[Any]:
         "missing": texts,
     }
     source = {"id": pa.string(), "span": integers, "heading": pa.string(), "page": pa.int64()}
-    optional = {"gold_unseen": integers, "sources": pa.list_(pa.struct(source)), "paragraph_ids": texts}
+    optional = {
+        "verdicts_given": pa.bool_(),
+        "gold_unseen": integers,
+        "sources": pa.list_(pa.struct(source)),
+        "paragraph_ids": texts,
+    }
     types = {
         **dict.fromkeys(["document_id", "question_id", "question"], pa.string()),
         "answer": texts,

@@ -14,7 +14,13 @@ from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.formats import choices, label_records, label_studio, review_sheet, verdicts
 from dpl.formats.assembly import locate
-from dpl.formats.belonging import check_question, difference, other_sentences, sentences_of
+from dpl.formats.belonging import (
+    check_question,
+    difference,
+    other_sentences,
+    sentences_checksum,
+    sentences_of,
+)
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
 from dpl.formats.fields import as_id, as_list, at, need, show, squeezed
@@ -38,6 +44,12 @@ class WiderGold(NamedTuple):
     evidence: Gold
     verdicts: Mapping[Key, Mapping[str, Any]]
     absent: Sequence[Key] = ()  # The questions that only the gold has.
+
+
+def read_given_gold(source: Any, corpus: Corpus) -> WiderGold:
+    """Like `read_gold`, with the verdicts of the questions that have evidence."""
+    reader = _Reader(corpus, is_partial=False).read(source, None)
+    return WiderGold(reader.gold, {key: own for key, own in reader.verdicts.items() if key in reader.gold})
 
 
 def read_wider_gold(
@@ -246,11 +258,32 @@ class _Reader:
         if not (self.gold or self.absent or self._unchecked or (self.verdicts and self._is_partial)):
             raise DplError(f"{name}: no question has gold evidence.")
 
+    @cached_property
+    def _by_checksum(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for position, document in enumerate(self._corpus.documents):
+            positions[sentences_checksum(document)].append(position)
+        return positions
+
+    def _key_of(self, label: LabelRecord) -> Key | None:
+        """By its content, where it has enough, since ids may have been handed out again."""
+        checksum, text = label.fields.get("sentences_checksum"), label.fields.get("question")
+        same_text = self._by_checksum.get(str(checksum), []) if checksum and text is not None else []
+        twins = [
+            Key(document.id, question.id)
+            for document in map(self._document_at, same_text)
+            for question in document.questions
+            if not difference(question, text, label.fields.get("answer"))
+        ]
+        if len(twins) == 1:
+            return twins[0]
+        return self._key(label.document_id, label.question_id)
+
     def _add_labels(self, file: File) -> None:
         for place, record in file.records:
             with at(place):
                 label = LabelRecord.read(record)
-                if key := self._key(label.document_id, label.question_id):
+                if key := self._key_of(label):
                     evidence = label.resolve(*self._asked(key))
                     if judged := verdicts.fields_in(record):
                         self.verdicts[key] = judged

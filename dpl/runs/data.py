@@ -48,6 +48,7 @@ class RunData:
     folder: Path | None = None  # Where it was loaded from or last saved.
     stamp: str | None = None  # A checksum of that folder's run, to notice when another takes its place.
     gold_files: tuple[str, ...] | None = ()  # None for a stored run that does not list them.
+    function_files: tuple[str, ...] = ()  # Those that the command was given.
 
     def __repr__(self) -> str:
         return (

@@ -110,6 +110,7 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
         "skipped": run.corpus.skipped,
         "choices": run.corpus.choices,
         "gold_files": run.gold_files,
+        "function_files": run.function_files,
         "summary": asdict(run.summary),
         "model": asdict(run.model),
     }
@@ -177,6 +178,7 @@ def read_run(folder: str | PathLike[str]) -> RunData:
     run = RunData(corpus, settings, labels, summary, model, weights, **found)
     run.classifier = _read_classifier(model, path / "classifier")
     run.folder, run.stamp, run.gold_files = path.resolve(), stamp, gold_files
+    run.function_files = tuple(map(str, header.get("function_files", ())))
     if own_folder(run) is None:
         raise DplError(f"{folder} was replaced while it was being read. Open it again.")
     return run

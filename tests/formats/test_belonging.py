@@ -60,7 +60,7 @@ def carrier(name, folder):
 def test_gold_fits_only_what_it_was_made_for(tmp_path, name, change):
     source, changed = carrier(name, tmp_path), load(RECORD | CHANGES[change])
     assert read_gold(source, CORPUS) == GOLD
-    if (name, change) == ("data", "renumbered"):  # Data shows which question is which.
+    if change == "renumbered" and name in ("data", "labels.csv", "review.jsonl"):  # They show which is which.
         assert read_gold(source, changed) == {("d", "b"): (2,), ("d", "a"): (3,)}
     elif (name, change) == ("tasks", "same text, cut elsewhere"):  # A region marks text, and not a number.
         assert read_gold(source, changed) == {("d", "a"): (1,), ("d", "b"): (2, 3)}

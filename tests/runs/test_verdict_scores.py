@@ -62,3 +62,12 @@ def test_labels_remember_the_gold_that_they_were_given(tmp_path, name):
     run.export(tmp_path / name)
     scores = evaluate_file(tmp_path / name, rows)
     assert (scores["questions"], scores["given"], scores["verdicts"]) == (2, 1, 2)
+
+
+def test_verdicts_that_are_given_as_gold_stay(tmp_path):
+    given = [ROWS[1] | {"evidence": [2], "gold_support": "yes"}, ROWS[2] | {"evidence": [3]}]
+    dpl.denoise(ROWS, preset="fast", gold=given).save(tmp_path / "run")
+    assert [
+        (label.statements[0].support, label.flag, label.verdicts_given)
+        for label in dpl.load_run(tmp_path / "run")
+    ] == [("supported", None, False), ("supported", None, True), ("unsupported", "unsupported", True)]
