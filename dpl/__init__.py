@@ -20,6 +20,7 @@ from dpl.functions.decorators import (
 from dpl.functions.document_view import DocumentView
 from dpl.functions.factories import column, cross_encoder, keywords, matcher, regex, similarity
 from dpl.functions.instance import Instance, Query
+from dpl.functions.judge import llm_judge
 from dpl.run import Extractor, Run, denoise, load_extractor, load_run
 
 EVIDENCE, NOT_EVIDENCE, ABSTAIN = Vote.EVIDENCE, Vote.NOT_EVIDENCE, Vote.ABSTAIN
@@ -51,6 +52,7 @@ __all__ = [
     "factor",
     "keywords",
     "labeling_function",
+    "llm_judge",
     "load",
     "load_extractor",
     "load_run",

@@ -13,6 +13,7 @@ import numpy as np
 from dpl.errors import DplError
 
 DEFAULT_PRIOR = 0.5
+CONCURRENCY = 8
 VERIFIER_PRIOR = 5.0  # Enough to overrule the built-in verdict, however sure that is.
 
 
@@ -33,6 +34,7 @@ class Signal:
     weight: float
     languages: tuple[str, ...] | None = None
     budget: int | float | None = None
+    concurrency: int = CONCURRENCY
 
     def __post_init__(self) -> None:
         if self.budget is not None and not _is_budget(self.budget):
@@ -40,10 +42,21 @@ class Signal:
                 f"{self.name}: a budget is a whole number of questions, or a share such as 0.3, "
                 f"not {self.budget!r}."
             )
+        if not isinstance(self.concurrency, Integral) or self.concurrency < 1:
+            raise DplError(f"{self.name}: concurrency is 1 or more calls at once, not {self.concurrency!r}.")
         if not callable(self.function):
             raise DplError(f"expected a function, got {self.function!r}. Options take names: (weight=1.0).")
         if not isinstance(self.weight, Real) or not math.isfinite(self.weight):
             raise DplError(f"{self.name}: weight must be a finite number, not {self.weight!r}.")
+
+    @property
+    def is_async(self) -> bool:
+        return any(map(inspect.iscoroutinefunction, (self.function, type(self.function).__call__)))
+
+    @property
+    def is_bought(self) -> bool:
+        """Whether each call is taken to cost money, so that it is retried and its answer is kept at once."""
+        return self.budget is not None or self.is_async
 
     @property
     def description(self) -> str:
@@ -80,6 +93,8 @@ class LabelingFunction(Signal):
         return self.shortlist is not None or self.budget is not None
 
     def __call__(self, x: Any) -> Any:
+        if self.is_async:
+            return self.function(x)
         if self.per_query:
             value = self.function(x.query)[x.sentence.index]
             return Vote(int(value)) if self.kind == "vote" else None if math.isnan(value) else float(value)
@@ -91,6 +106,11 @@ class Factor(Signal):
     """Scores whole sets of sentences: of one question, or of two on the same document."""
 
     kind: Literal["plain", "factor", "pair"]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.is_async:
+            raise DplError(f"{self.name}: a factor cannot be async. Write it as a labeling function.")
 
     def score(self, instances: Sequence[Any], evidence: Sequence[int]) -> float:
         """Its value for one set, given by position among the instances. For testing a factor."""
@@ -121,6 +141,7 @@ def labeling_function(
     per_query: bool = ...,
     shortlist: int | None = ...,
     budget: int | float | None = ...,
+    concurrency: int = ...,
     languages: Sequence[str] | None = ...,
     version: object = ...,
     cache: bool = ...,
@@ -136,6 +157,7 @@ def labeling_function(
     per_query: bool = False,
     shortlist: int | None = None,
     budget: int | float | None = None,
+    concurrency: int = CONCURRENCY,
     languages: Sequence[str] | None = None,
     version: object = None,
     cache: bool = True,
@@ -153,6 +175,7 @@ def labeling_function(
         shortlist: Ask it only about each question's N most promising sentences. For slow functions.
         budget: Ask it about at most this many questions (a float is a share), those in most doubt, and
             only about their candidates. For functions that cost money or time.
+        concurrency: If the function is `async`, the most calls that are under way at once.
         languages: It stands aside in any other language.
         version: Change it to discard cached votes, when the function reads outside state.
         cache: False never caches its votes.
@@ -168,6 +191,7 @@ def labeling_function(
             per_query=per_query,
             shortlist=shortlist,
             budget=budget,
+            concurrency=concurrency,
             languages=_as_tuple(languages),
             version=version,
             cache=cache,
@@ -225,6 +249,7 @@ def verifier(
     weight: float = ...,
     name: str | None = ...,
     budget: int | float | None = ...,
+    concurrency: int = ...,
     languages: Sequence[str] | None = ...,
     version: object = ...,
     cache: bool = ...,
@@ -236,6 +261,7 @@ def verifier(
     weight: float = VERIFIER_PRIOR,
     name: str | None = None,
     budget: int | float | None = None,
+    concurrency: int = CONCURRENCY,
     languages: Sequence[str] | None = None,
     version: object = None,
     cache: bool = True,
@@ -252,6 +278,7 @@ def verifier(
             name=name or _name_of(function),
             weight=weight,
             budget=budget,
+            concurrency=concurrency,
             languages=_as_tuple(languages),
             version=version,
             cache=cache,
@@ -271,7 +298,8 @@ def failure(signal: Signal, place: str, error: BaseException) -> DplError:
             line = f" ({code.co_filename}, line {trace.tb_lineno})"
         trace = trace.tb_next
     cause = " ".join(str(error).split())
-    return DplError(f"{signal.name}{line} failed on {place}: {type(error).__name__}: {cause}")
+    message = f"{signal.name}{line} failed on {place}: {type(error).__name__}: {cause}"
+    return DplError(message.removesuffix(": "))
 
 
 def _is_budget(value: object) -> bool:

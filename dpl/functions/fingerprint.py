@@ -13,12 +13,13 @@ import sysconfig
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from enum import Enum
-from importlib import resources
+from importlib import metadata, resources
 from pathlib import Path, PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from dpl.functions.decorators import Signal
+from dpl.functions.working_state import WorkingState
 from dpl.system.cache import digest
 
 _IMMUTABLE_TYPE = 1 << 8  # CPython's flag on types written in C.
@@ -38,23 +39,37 @@ _WRITES_FILES = re.compile(r"write\w*|to_(csv|json|parquet)|dump|save\w*|commit|
 _LARGE_FILE = 2**24  # Bytes. Past this, a file's size and date stand for its content.
 
 
-def fingerprint(function: object) -> str | None:
+class Code(NamedTuple):
+    digest: str  # It does not change with the version of dpl.
+    names: frozenset[str] | None  # The attributes that it may read, with "__contains__" for `in`. None: any.
+
+
+def read_code(function: object) -> Code | None:
     """None when the function holds something whose state cannot be read: its votes are then not cached."""
     try:
-        walk = _Walk()
-        code = walk.describe(function), list(walk.describe_modules())
-        return digest(sys.version, engine_digest(), *code, walk.describe_files())
+        working, known = WorkingState(), -1
+        while known < len(working):  # A helper that changes a variable may be met after the variable.
+            walk, known = _Walk(working), len(working)
+            code = walk.describe(function), list(walk.describe_modules())
+        return Code(digest(sys.version_info[:2], *code, walk.describe_files()), walk.names())
     except Exception:  # Pickling a stranger's object can raise anything.
         return None
 
 
+def fingerprint(function: object) -> str | None:
+    code = read_code(function)
+    return code and code.digest
+
+
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, working: WorkingState) -> None:
+        self._working = working
         # Holds the objects too, so that no id is reused during the walk.
         self._seen: dict[int, tuple[int, object]] = {}
         self._modules: list[ModuleType] = []
         self._mentioned: set[str] = set()
         self._reads_any_attribute = False
+        self._calls_library = False
         self._code_names: set[str] = set()
         self._folders = {Path()}  # Those of the user's code, and the working one.
 
@@ -63,6 +78,7 @@ class _Walk:
             if type(value) is str:
                 self._mentioned.add(value)  # It may be given to getattr.
             return value
+        value = self._working.before_work(value)
         if isinstance(value, PurePath):
             return "path", self.describe(str(value))
         if isinstance(value, re.Pattern):
@@ -75,6 +91,9 @@ class _Walk:
             return "seen", self._seen[id(value)][0]
         self._seen[id(value)] = len(self._seen), value
         return self._describe_object(value)
+
+    def names(self) -> frozenset[str] | None:
+        return None if self._reads_any_attribute or self._calls_library else frozenset(self._mentioned)
 
     def describe_modules(self) -> Iterator[object]:
         """Of the user's modules, the attributes that any code met so far names. Other edits do not matter."""
@@ -93,15 +112,15 @@ class _Walk:
         return [content for file in files if file.suffix != ".py" and (content := _content(file))]
 
     def _read(self, module: ModuleType) -> Set[str]:
-        return (
-            _own_names(vars(module)) if self._reads_any_attribute else self._mentioned & vars(module).keys()
-        )
+        members = self._working.without_counters(vars(module), vars(module))
+        members = self._working.without_counters(module, members)
+        return _own_names(members) if self._reads_any_attribute else self._mentioned & members.keys()
 
     def _describe_object(self, value: Any) -> object:
         if type(value) is list:
             return list(map(self.describe, value))
         if type(value) is dict:
-            return "dict", list(map(self.describe, value.items()))
+            return "dict", list(map(self.describe, self._working.without_counters(value, value).items()))
         if isinstance(value, Enum):
             return self.describe((type(value), value.name, value.value))
         if isinstance(value, Signal):
@@ -124,20 +143,30 @@ class _Walk:
             return "module", len(self._modules)
         if isinstance(value, type):
             if version := _home_version(value):
-                return value.__qualname__, version
+                return value.__module__, value.__qualname__, version
             members = {
                 n: m for n, m in vars(value).items() if callable(m) or not n.startswith(("__", "_abc"))
             }
-            return self.describe((members, value.__bases__))
+            return self.describe((self._working.without_counters(value, members), value.__bases__))
         if (essence := _essence(value)) is not None:
             return self.describe(essence)
+        for kind in type(value).__mro__:
+            for method in () if _home_version(kind) else vars(kind).values():
+                if isinstance(method, FunctionType):
+                    self._working.find(method, list(_instructions(method.__code__)), value)
+        if self._working.is_in(value):
+            return self.describe((type(value), self._working.without_counters(value, vars(value))))
         return self._describe_state(value)
 
     def _describe_function(self, function: FunctionType) -> object:
-        closure = tuple(cell.cell_contents for cell in function.__closure__ or ())
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        closure = [self._working.without_counters(cell, {name: cell.cell_contents}) for name, cell in cells]
         if version := _library_version(function.__globals__):
-            return function.__code__.co_qualname, version, self.describe(closure)
+            self._calls_library |= version[0] not in sys.stdlib_module_names
+            return function.__module__, function.__code__.co_qualname, version, self.describe(closure)
         steps = list(_instructions(function.__code__))
+        self._working.find(function, steps)
+        self._mentioned.update("__contains__" for step in steps if step.opname == "CONTAINS_OP")
         names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
         # `g = getattr` and `from importlib import import_module as load` go by other names.
         reflective = {
@@ -152,9 +181,11 @@ class _Walk:
         if reflective & _READS_GLOBALS:
             names |= _own_names(function.__globals__)
         used = {name: function.__globals__[name] for name in sorted(names & function.__globals__.keys())}
+        used = self._working.without_counters(function.__globals__, used)
+        own = self._working.without_counters(function, vars(function))
         imported = list(_imports(steps, function.__globals__.get("__package__")))
         defaults = function.__defaults__, function.__kwdefaults__
-        return self.describe((function.__code__, defaults, vars(function), closure, used, imported))
+        return self.describe((function.__code__, defaults, own, closure, used, imported))
 
     def _describe_state(self, value: Any) -> object:
         """Pickle reads any object's state, and hands back the code that it meets on the way."""
@@ -169,7 +200,7 @@ class _Walk:
                     walk._mentioned.add(item)
                     return item  # Pickle would tell equal strings apart by whether they are one object.
                 is_code = isinstance(item, FunctionType | type | ModuleType | Signal)
-                if is_code or type(item) in (set, frozenset) or _known_as(item):
+                if is_code or type(item) in (set, frozenset) or _known_as(item) or walk._working.is_in(item):
                     return digest(walk.describe(item))
                 return None
 
@@ -197,8 +228,15 @@ def _pipeline(nlp: Any) -> object:
     return nlp.vocab, nlp.pipe_names, components, hashlib.blake2b(nlp.to_bytes(exclude=["vocab"])).digest()
 
 
-# What matters of objects that change as they are used, or that pickle their address.
+# What matters of objects that change as they are used, that pickle their address, or that cannot be pickled.
 _ESSENCES: dict[str, Callable[[Any], object]] = {
+    **{
+        f"{library}.BaseClient": lambda client: str(client.base_url)
+        for library in ("anthropic", "httpx", "httpx2", "openai")
+    },
+    **dict.fromkeys(("_thread.lock", "_thread.RLock", "threading.Semaphore"), type),
+    **dict.fromkeys(("asyncio.Lock", "asyncio.Semaphore", "itertools.count", "requests.Session"), type),
+    "dpl.Consultant": lambda consultant: consultant.identity,
     "snorkel.BaseMapper": lambda mapper: (type(mapper), {**vars(mapper), "_cache": None}),
     "spacy.Language": _pipeline,
     "spacy.Vocab": lambda vocab: (vocab.lang, vocab.vectors.name, vocab.vectors.data),
@@ -272,17 +310,29 @@ def _imports(steps: list[dis.Instruction], package: str | None) -> Iterator[obje
                 yield __import__(name, fromlist=members.argval or ())
 
 
-def _library_version(namespace: dict[str, Any]) -> tuple[str, int] | None:
-    """For installed code, its file's date stands for its content. None for the user's own."""
+def _library_version(namespace: dict[str, Any]) -> tuple[str, object] | None:
+    """What stands for the content of installed code. None for the user's own."""
     name, path = namespace.get("__name__", ""), namespace.get("__file__")
+    top = name.partition(".")[0]
     if path in (None, "built-in", "frozen"):
-        return (name, 0) if name.partition(".")[0] in sys.stdlib_module_names else None
-    return (
-        (name, Path(path).stat().st_mtime_ns) if name != "__main__" and path.startswith(LIBRARIES) else None
-    )
+        return (top, 0) if top in sys.stdlib_module_names else None
+    if name == "__main__" or not path.startswith(LIBRARIES):
+        return None
+    if top == "dpl" or top in sys.stdlib_module_names:
+        return top, 0
+    return name, _release(top, path, Path(path).stat().st_mtime_ns)
 
 
-def _home_version(kind: type) -> tuple[str, int] | None:
+@functools.cache
+def _release(package: str, path: str, changed: int) -> object:
+    """Installing the same release again changes its dates, so those count only where nothing else tells."""
+    try:
+        return metadata.version(package), _content(Path(path))
+    except metadata.PackageNotFoundError:
+        return changed
+
+
+def _home_version(kind: type) -> tuple[str, object] | None:
     home = getattr(sys.modules.get(kind.__module__), "__dict__", {})
     # A user's file may be loaded under a library's name.
     belongs = kind.__flags__ & _IMMUTABLE_TYPE or kind.__qualname__.partition(".")[0] in home
@@ -291,5 +341,5 @@ def _home_version(kind: type) -> tuple[str, int] | None:
 
 @functools.cache
 def engine_digest() -> str:
-    """Votes also depend on the code behind `Instance`, wherever in the engine that lies."""
+    """It stands for the code behind `Instance`, wherever in the engine that lies."""
     return digest(*(file.read_bytes() for file in sorted(_ENGINE.rglob("*.py"))))

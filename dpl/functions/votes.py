@@ -41,19 +41,25 @@ def features(raw: np.ndarray, scored: np.ndarray, partial: np.ndarray) -> np.nda
 
 
 def call(function: LabelingFunction, instances: Sequence[Instance]) -> np.ndarray:
-    """The function's value on each instance, or an error that names both."""
+    """The function's value on each instance, or an error that names both. Nothing is cached or retried."""
     returned: list[Any] = []
     try:
         if function.batch:
-            returned = list(function.function(list(instances)))
+            returned = function.function(list(instances))
         else:
             for x in instances:
-                returned.append(function(x) if function.per_query else function.function(x))
+                returned.append(function(x))
     except (Exception, SystemExit) as error:
-        place = _place(instances[len(returned)])
-        raise failure(
-            function, f"the batch that starts at {place}" if function.batch else place, error
-        ) from error
+        raise failure(function, place(function, instances[len(returned)]), error) from error
+    return checked(function, returned, instances)
+
+
+def checked(function: LabelingFunction, returned: Any, instances: Sequence[Instance]) -> np.ndarray:
+    """What the function returned for these instances, as numbers."""
+    try:
+        returned = list(returned)
+    except Exception as error:  # A generator runs only now.
+        raise failure(function, place(function, instances[0]), error) from error
     if len(returned) != len(instances):
         raise DplError(f"{function.name} returned {len(returned)} values for {len(instances)} instances.")
     if (usual := _read_at_once(function.kind, returned)) is not None:
@@ -76,8 +82,20 @@ def call_per_query(function: LabelingFunction, queries: Sequence[Query]) -> np.n
     returned = []
     for query in queries:
         try:
-            returned.append(values := np.asarray(function.function(query), float))
+            returned.append(function.function(query))
         except (Exception, SystemExit) as error:
+            raise failure(function, describe(query.question), error) from error
+    return checked_per_query(function, returned, queries)
+
+
+def checked_per_query(
+    function: LabelingFunction, given: Sequence[Any], queries: Sequence[Query]
+) -> np.ndarray:
+    returned = []
+    for own, query in zip(given, queries, strict=True):
+        try:
+            returned.append(values := np.asarray(own, float))
+        except (TypeError, ValueError) as error:
             raise failure(function, describe(query.question), error) from error
         if values.shape != (len(query.document.sentences),):
             raise DplError(
@@ -122,6 +140,13 @@ def _read_score(value: Any) -> float:
         if is_number and math.isfinite(value):
             return float(value)
     raise ValueError("A score is a finite number, or None when it is missing.")
+
+
+def place(function: LabelingFunction, x: Instance) -> str:
+    """Names, in an error message, the call that starts with this instance."""
+    if function.per_query:
+        return describe(x.question)
+    return f"the batch that starts at {_place(x)}" if function.batch else _place(x)
 
 
 def _place(x: Instance) -> str:

@@ -1,16 +1,20 @@
 """Spend each budget on the questions that are most in doubt."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from dpl.data.documents import Document, Key
 from dpl.data.settings import Settings
 from dpl.functions.asking import Asker
-from dpl.functions.batches import Batch, batches, question_keys
-from dpl.functions.decorators import LabelingFunction, Signal
+from dpl.functions.batches import Batch, Batches, Pieces, question_keys
+from dpl.functions.decorators import Signal
+from dpl.functions.instance import QuestionView
+from dpl.functions.judge import Judge, prompt
 from dpl.graph.subsets import CANDIDATES
 from dpl.models import Models
 from dpl.stages.resuming import Passes
@@ -18,6 +22,15 @@ from dpl.stages.verifying import SUPPORTED, Case, Verdicts
 from dpl.stages.voting import Bought, Voter, by_chance, shortlist
 from dpl.system import disk_lists
 from dpl.system.progress import counting
+
+INSTANCES_AT_ONCE = 20_000  # Enough questions, even of long documents, to keep concurrent calls busy.
+Ranked = dict[Key, list[list[int]]]  # For each of a question's queries, the sentences, the likeliest first.
+
+
+class Judged(dict[Key, Sequence[np.ndarray]]):
+    """A judge's part of `Bought`. After each question's votes comes an array of its statements' verdicts."""
+
+    usage: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -64,8 +77,16 @@ def spend(voter: Voter, verdicts: Verdicts, passes: Passes) -> Bought:
         bought[verifier.name] = {keys[n]: () for n in by_verdict[: questions_within(verifier, len(keys))]}
     for asker in askers:
         chosen = by_evidence[: questions_within(asker.function, len(keys))]
-        bought[asker.function.name] = _buy(asker, {keys[n]: ranked[n] for n in chosen}, passes)
+        function, wanted = asker.function, {keys[n]: ranked[n] for n in chosen}
+        bought[function.name] = (
+            _judge(function, wanted, passes) if isinstance(function, Judge) else _buy(asker, wanted, passes)
+        )
     return bought
+
+
+def usage(bought: Bought) -> dict[str, dict[str, Any]]:
+    """Each judge's calls, tokens and abstentions."""
+    return {name: own.usage for name, own in bought.items() if isinstance(own, Judged)}
 
 
 def questions_within(signal: Signal, questions: int) -> int:
@@ -73,19 +94,12 @@ def questions_within(signal: Signal, questions: int) -> int:
     return int(signal.budget * questions + 1e-9) if isinstance(signal.budget, float) else int(signal.budget)
 
 
-def _buy(asker: Asker, ranked: dict[Key, list[list[int]]], passes: Passes) -> dict[Key, Sequence[np.ndarray]]:
-    function: LabelingFunction = asker.function
+def _buy(asker: Asker, ranked: Ranked, passes: Passes) -> dict[Key, Sequence[np.ndarray]]:
     found: dict[Key, Sequence[np.ndarray]] = {}
-    wanted = [
-        document for document in passes.documents if not ranked.keys().isdisjoint(question_keys([document]))
-    ]
-    with counting(len(ranked), function.name, "questions") as advance:
-        for documents in batches(wanted):
-            questions = [
-                q for q in Batch(documents, passes.settings, passes.models).questions if q.key in ranked
-            ]
+    with counting(len(ranked), asker.function.name, "questions") as advance:
+        for questions in _in_groups(ranked, passes):
             requests = [
-                (query, shortlist(own, function))
+                (query, shortlist(own, asker.function))
                 for question in questions
                 for query, own in zip(question.queries, ranked[question.key], strict=True)
             ]
@@ -93,3 +107,33 @@ def _buy(asker: Asker, ranked: dict[Key, list[list[int]]], passes: Passes) -> di
             found |= {question.key: [next(values) for _ in question.queries] for question in questions}
             advance(len(questions))
     return found
+
+
+def _judge(judge: Judge, ranked: Ranked, passes: Passes) -> Judged:
+    """Every prompt is written first, since the bill is announced before the first call."""
+    briefs, shapes = {}, {}
+    for question in (question for group in _in_groups(ranked, passes) for question in group):
+        candidates = [own[: judge.shortlist or CANDIDATES] for own in ranked[question.key]]
+        briefs[question.key] = prompt.brief(question, candidates)
+        shapes[question.key] = len(question.document.sentences), [len(q.statements) for q in question.queries]
+    answers, used = judge.function.consult(list(briefs.values()), judge.name, judge.concurrency)
+    found = Judged()
+    found.usage = vars(used) | {"abstentions": dict(used.abstentions)}
+    for (key, brief), rulings in zip(briefs.items(), answers, strict=True):
+        sentences, statements = shapes[key]
+        values, unused = np.full((len(statements), sentences), np.nan), iter(rulings or ())
+        for row, count in zip(values, statements, strict=True):
+            votes = brief.votes(rulings and list(islice(unused, count)))
+            row[list(votes)] = list(votes.values())
+        found[key] = [*values, np.array([ruling.verdict for ruling in rulings or ()], str)]
+    return found
+
+
+def _in_groups(ranked: Ranked, passes: Passes) -> Iterator[list[QuestionView]]:
+    narrowed = (
+        replace(document, questions=own)
+        for document in passes.documents
+        if (own := tuple(q for q in document.questions if (document.id, q.id) in ranked))
+    )
+    for documents in Batches(Pieces(list(narrowed)), INSTANCES_AT_ONCE):
+        yield Batch(documents, passes.settings, passes.models).questions

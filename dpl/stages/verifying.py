@@ -9,12 +9,14 @@ import numpy as np
 from dpl.data.fitted import Model
 from dpl.data.labels import Support
 from dpl.errors import DplError
-from dpl.functions.decorators import Verifier, failure
+from dpl.functions.asking import answers
+from dpl.functions.decorators import Verifier
 from dpl.functions.document_view import SentenceView
 from dpl.functions.instance import describe
+from dpl.functions.judge import Judge
 from dpl.functions.presets import Lineup
 from dpl.functions.texts import Text
-from dpl.functions.vote_cache import Kept, identity, keep_all
+from dpl.functions.vote_cache import Kept, VoteCache
 from dpl.graph import support
 from dpl.graph.heads import Head, softmax
 from dpl.graph.rows import Row
@@ -54,7 +56,10 @@ class Evidence(tuple[SentenceView, ...]):
 class Verdicts:
     def __init__(self, lineup: Lineup, model: Model) -> None:
         calibration = model.calibration
-        self._verifiers = [(v, model.weights[v.name], identity(v)) for v in lineup.verifiers]
+        self._verifiers = [(v, model.weights[v.name], VoteCache(v)) for v in lineup.verifiers]
+        # A judge's verdicts count as much as its evidence has earned. One that earned nothing has no say.
+        earned = {f.name: model.weights[f.name] for f in lineup.functions if isinstance(f, Judge)}
+        self._judges = {name: weight for name, weight in earned.items() if weight > 0}
         self._by_words, self._by_inference = (
             Head(calibration["verdicts"]),
             Head(calibration["inferred_verdicts"]),
@@ -78,16 +83,21 @@ class Verdicts:
     def __call__(self, cases: Sequence[Case], bought: Bought) -> np.ndarray:
         logits = np.log(self.built_in(cases) + 1e-12)
         logits[:, EMPTY] -= [case.lift for case in cases]
-        for verifier, weight, code in self._verifiers:
+        for name, weight in self._judges.items():
             for c, case in enumerate(cases):
-                if verifier.budget is not None and case.row.query.question.key not in bought[verifier.name]:
-                    continue
-                if verdict := _ask(verifier, code, case):
-                    chances = softmax(logits[c])
-                    outcomes = _OUTCOMES[verdict]
-                    chances[outcomes] *= max(_LEAST / chances[outcomes].sum(), 1)
-                    logits[c] = np.log(chances + 1e-300)
-                    logits[c, outcomes] += weight
+                question = case.row.query.question
+                if question.key in bought[name] and len(verdicts := bought[name][question.key][-1]):
+                    logits[c] = _with_vote(
+                        logits[c], verdicts[question.statements.index(case.statement)], weight
+                    )
+        for verifier, weight, kept in self._verifiers:
+            asked = [
+                c
+                for c, case in enumerate(cases)
+                if verifier.budget is None or case.row.query.question.key in bought[verifier.name]
+            ]
+            for c, verdict in zip(asked, _ask(verifier, kept, [cases[c] for c in asked]), strict=True):
+                logits[c] = _with_vote(logits[c], verdict, weight)
         return softmax(logits)
 
 
@@ -122,20 +132,33 @@ def inferred(cases: Sequence[Case], chances: np.ndarray) -> list[dict[str, float
     ]
 
 
-def _ask(verifier: Verifier, code: str | None, case: Case) -> str | None:
-    question = case.row.query.question
-    kept, name = Kept(code, question), f"{question.statements.index(case.statement)} {case.evidence}"
-    if name not in kept.answers:
-        evidence = Evidence(question.document.sentences[index] for index in case.evidence)
-        try:
-            verdict = verifier.function(case.statement, evidence)
-        except (Exception, SystemExit) as error:
-            raise failure(verifier, describe(question), error) from error
+def _with_vote(logits: np.ndarray, verdict: str | None, weight: float) -> np.ndarray:
+    if verdict is None:
+        return logits
+    chances, outcomes = softmax(logits), _OUTCOMES[verdict]
+    chances[outcomes] *= max(_LEAST / chances[outcomes].sum(), 1)
+    logits = np.log(chances + 1e-300)
+    logits[outcomes] += weight
+    return logits
+
+
+def _ask(verifier: Verifier, cache: VoteCache, cases: Sequence[Case]) -> list[str | None]:
+    questions = [case.row.query.question for case in cases]
+    kept = {question: Kept(cache, question) for question in dict.fromkeys(questions)}
+    names = [f"{case.evidence} {case.statement.text}" for case in cases]
+    new = [c for c, question in enumerate(questions) if names[c] not in kept[question].answers]
+
+    def call(c: int) -> object:
+        sentences = questions[c].document.sentences
+        return verifier.function(cases[c].statement, Evidence(sentences[i] for i in cases[c].evidence))
+
+    for n, verdict in answers(verifier, call, new, lambda n: describe(questions[new[n]]), cache):
+        question = questions[new[n]]
         if not isinstance(verdict, str | None) or (verdict is not None and verdict not in _OUTCOMES):
             raise DplError(
                 f"{verifier.name} returned {verdict!r:.60} on {describe(question)}. "
                 'A verifier returns "supported", "unsupported", "contradicted" or None.'
             )
-        kept.add(name, verdict, set())
-        keep_all([kept])
-    return kept.answers[name]
+        kept[question].add(names[new[n]], verdict, set())
+        cache.keep([kept[question]])
+    return [kept[question].answers[name] for question, name in zip(questions, names, strict=True)]

@@ -23,6 +23,7 @@ _PATIENCE = 120  # Seconds to wait for another run's write.
 _FILES = ("results-1.db", "results-1.db-journal", "results-1.db-wal", "results-1.db-shm")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _NO_SPACE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+_PROTECTED = "create table if not exists protected (key text primary key)"
 _of_thread = threading.local()
 _failing: set[Path] = set()
 
@@ -59,6 +60,22 @@ def write(entries: Iterable[tuple[str, bytes]]) -> None:
     _use(insert)
 
 
+def protect(keys: Iterable[str]) -> None:
+    """These entries were paid for, so they never go to make room."""
+    rows = [(key,) for key in keys]
+
+    def insert(database: sqlite3.Connection) -> None:
+        database.execute(_PROTECTED)
+        database.executemany("insert or ignore into protected values (?)", rows)
+
+    _use(insert)
+
+
+def is_usable() -> bool:
+    """Whether all that was written so far is kept."""
+    return folder() not in _failing
+
+
 def size() -> int:
     """Bytes on disk."""
     return sum(file.stat().st_size for name in _FILES if (file := folder() / name).exists())
@@ -82,9 +99,9 @@ def _make_room(database: sqlite3.Connection) -> None:
         for name in ("page_count", "freelist_count", "page_size")
     )
     if (pages - free) * page_size > SIZE_LIMIT:
-        database.execute(
-            "delete from entries where rowid <= (select (9 * min(rowid) + max(rowid)) / 10 from entries)"
-        )
+        database.execute(_PROTECTED)
+        spare = "from entries where key not in (select key from protected)"
+        database.execute(f"delete {spare} and rowid <= (select (9 * min(rowid) + max(rowid)) / 10 {spare})")
 
 
 def _use(action: Callable[[sqlite3.Connection], T]) -> T | None:

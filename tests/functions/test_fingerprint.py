@@ -1,9 +1,10 @@
 import importlib
 import os
 import pkgutil
+import sqlite3
 import subprocess
 import sys
-import threading
+from contextlib import closing
 
 import dpl_factors
 import dpl_labeling_functions
@@ -184,8 +185,49 @@ def test_using_a_spacy_pipeline_does_not_change_it():
 
 
 def test_unreadable_state_is_not_cached():
-    lock = threading.Lock()
-    assert fingerprint(lambda x: lock.locked()) is None
+    with closing(sqlite3.connect(":memory:")) as database:
+        assert fingerprint(lambda x: database.execute("select 1")) is None
+
+
+# In each cell, calling f changes some state, and EDIT is the author's part.
+WORKING = {
+    "global": "N = 0\ndef f(x):\n global N\n N += 1\n return N > 99 or EDIT",
+    "in a helper": "N = 0\ndef g():\n global N\n N = N + 1\ndef f(x): return N > EDIT or g()",
+    "nonlocal": "def make(k):\n n = 0\n def f(x):\n  nonlocal n\n  n += k\n return f\nf = make(EDIT)",
+    "log": "LOG = ['EDIT']\ndef f(x): LOG.append(x); return len(LOG)",
+    "cell of a list": "N = [0, EDIT]\ndef f(x): N[0] += 1",
+    "key": "U = {'calls': 0, 'limit': EDIT}\ndef f(x): U['calls'] += 1",
+    "inner log": "U = {'seen': [], 'limit': EDIT}\ndef f(x): U['seen'].append(x)",
+    "Counter": "import collections\nU = collections.Counter(a=EDIT)\ndef f(x): U['calls'] += 1",
+    "memo": "M = {'a': EDIT}\ndef f(x):\n if x not in M: M[x] = len(x)\n return M[x]",
+    "attribute": "import types\nU = types.SimpleNamespace(n=0, limit=EDIT)\ndef f(x): U.n += 1",
+    "its own attribute": "def f(x): f.n += 1\nf.n, f.limit = 0, EDIT",
+    "class attribute": "class U: n, limit = 0, EDIT\ndef f(x): U.n += 1",
+    "self": (
+        "class A:\n def __init__(self, k): self.n, self.seen, self.k = 0, [], k\n"
+        " def __call__(self, x): self.n += 1; self.seen.append(x)\nf = A(EDIT)"
+    ),
+    "iterator": "import itertools\nN = itertools.count()\ndef f(x): return next(N) + EDIT",
+    "lock": "import threading\nL, S = threading.Lock(), {EDIT}\ndef f(x):\n with L: S.add(x)",
+    "namesake": "W = {'score': EDIT}\ndef f(x):\n t = {'score': 0}\n t['score'] += W['score']",
+    "client": "import openai\nC = openai.OpenAI(base_url='/EDIT', api_key='k')\nf = lambda x: C",
+}
+
+
+@pytest.mark.parametrize("cell", WORKING.values(), ids=WORKING)
+def test_what_a_function_changes_as_it_works_is_not_an_edit(cell):
+    exec(cell.replace("EDIT", "1"), namespace := {"__name__": "__main__"})
+    before = fingerprint(namespace["f"])
+    namespace["f"]("one"), namespace["f"]("two")
+    assert None is not before == fingerprint(namespace["f"]) == run(cell)
+    assert run(cell, edit=2) not in (None, before)
+
+
+def test_a_setting_beside_a_counter_may_be_changed_in_place():
+    exec(WORKING["key"].replace("EDIT", "1"), namespace := {"__name__": "__main__"})
+    before = fingerprint(namespace["f"])
+    namespace["U"]["limit"] = 2
+    assert fingerprint(namespace["f"]) != before
 
 
 def test_every_built_in_has_the_same_one_in_any_process():

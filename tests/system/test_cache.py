@@ -73,6 +73,15 @@ def test_the_oldest_entries_make_room(monkeypatch):
     assert 10 < len(kept) < 25 and kept == list(range(100 - len(kept), 100))
 
 
+def test_what_was_paid_for_never_makes_room(monkeypatch):
+    monkeypatch.setattr(cache, "SIZE_LIMIT", 200_000)
+    cache.write([("paid", b"one"), ("free", b"two")])
+    cache.protect(["paid"])
+    for n in range(100):
+        cache.write([(str(n), b"x" * 10_000)])
+    assert (cache.read("paid"), cache.read("free")) == (b"one", None) and cache.size() < 300_000
+
+
 def test_a_write_that_does_not_fit_names_the_remedy_and_loses_nothing():
     cache.write([("a", b"one")])
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
