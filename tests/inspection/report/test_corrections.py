@@ -156,8 +156,10 @@ def test_loading_spares_newer_work_and_refuses_a_bad_file_whole(harbour_run, ope
         (path := tmp_path / "given.jsonl").write_text("".join(f"{json.dumps(one)}\n" for one in lines))
         assert message in page.load(path)
         assert page.ticked() == (0, 1, 3) and page.progress() == "1 corrected, 0 confirmed"
+    second["gold_statements"] = [{"text": "In the blue kiosk", "support": " Contradicted"}]
     path.write_text(f"\ufeff{json.dumps(second)}\r\n\r\n", encoding="utf-8")
     assert page.load(path) == "Loaded 1 question." and page.progress() == "2 corrected, 0 confirmed"
+    assert page.downloaded()[second["question_id"]]["gold_statements"][0]["support"] == "contradicted"
 
 
 def test_a_double_click_or_a_held_key_confirms_one_question(harbour_run, open_report):

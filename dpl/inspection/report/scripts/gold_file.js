@@ -65,8 +65,9 @@ function loadGold(text, savedAt) {
 function parsedLines(text) {
   const areNumbers = (list) =>
     Array.isArray(list) && list.every((index) => Number.isInteger(index) && index >= 0);
-  const areVerdicts = (list) => Array.isArray(list) && list.every((s) => VERDICTS.includes(s?.support));
-  const lines = text.split("\n").flatMap((source, n) => {
+  const areVerdicts = (list) =>
+    Array.isArray(list) && list.every((s) => VERDICTS.includes(plain(s?.support)));
+  const lines = text.split(/\r\n?|\n/).flatMap((source, n) => {
     if (!source.trim()) return [];
     const refusal = (cause) => new BadGold(`line ${n + 1} ${cause}`);
     let line;
@@ -115,8 +116,8 @@ function checkFrom(q, line, at) {
   );
   if (!evidence.every((index) => index < sentences.length)) return null;
   const label = withEvidence(q, runLabel(q), evidence);
-  const given = new Map(line.gold_statements?.map(({ text, support }) => [text, support]));
-  label.verdicts = q.statements.map(({ text }, n) => given.get(text) ?? label.verdicts[n]);
+  const given = new Map(line.gold_statements?.map(({ text, support }) => [plain(text), plain(support)]));
+  label.verdicts = q.statements.map(({ text }, n) => given.get(plain(text)) ?? label.verdicts[n]);
   const check = { ...newCheck(q, label, isMoved ? all : (line.gold_unseen ?? [])), at, downloaded: label };
   if (line.state === "confirmed") return { ...check, suggested: label };
   return line.state === "corrected" && sameLabel(label, check.suggested)

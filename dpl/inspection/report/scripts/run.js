@@ -2,63 +2,30 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-const signals = data.signals.map(([name, kind, weight, isOwn, description]) => ({
-  name,
-  kind,
-  weight,
-  isOwn,
-  description,
-}));
+function named(fields, row) {
+  return Object.fromEntries(fields.split(" ").map((field, n) => [field, row[n]]));
+}
+
+const signals = data.signals.map((row) => named("name kind weight isOwn description", row));
 
 // A check refers to a sentence by its name. That is its number, except in a collection, where the next search
 // may find other passages.
-const passages = data.documents.map(([id, sentences, headings, checksum, sources]) => ({
-  id,
-  sentences,
-  headings,
-  checksum,
-  files: sources?.map(([file]) => file),
-  names: sources?.map(([, name]) => name) ?? [...sentences.keys()],
-}));
+const passages = data.documents.map((row) => {
+  const { sources, ...passage } = named("id sentences headings checksum sources", row);
+  passage.files = sources?.map(([file]) => file);
+  passage.names = sources?.map(([, name]) => name) ?? [...passage.sentences.keys()];
+  return passage;
+});
 
-const questions = data.questions.map(
-  ([
-    passage,
-    id,
-    text,
-    answer,
-    key,
-    evidence,
-    confidence,
-    band,
-    flag,
-    gold,
-    probabilities,
-    statements,
-    reasons,
-  ]) => ({
-    passage: passages[passage],
-    id,
-    text,
-    answer,
-    key,
-    evidence,
-    confidence,
-    band,
-    flag,
-    gold,
-    probabilities,
-    statements: statements.map(([text, evidence, support, probability, missing, refuses]) => ({
-      text,
-      evidence,
-      support,
-      probability,
-      missing,
-      refuses,
-    })),
-    reasons: reasons && { strongest: reasons[0], ownVotes: reasons[1], mostTelling: reasons[2] },
-  }),
-);
+const questions = data.questions.map((row) => {
+  const fields =
+    "passage id text answer key evidence confidence band flag gold probabilities statements reasons";
+  const q = named(fields, row);
+  q.passage = passages[q.passage];
+  q.statements = q.statements.map((one) => named("text evidence support probability missing refuses", one));
+  q.reasons &&= named("strongest ownVotes mostTelling", q.reasons);
+  return q;
+});
 
 const questionsByKey = new Map(questions.map((q) => [q.key, q]));
 const VERDICTS = ["supported", "unsupported", "contradicted"];
