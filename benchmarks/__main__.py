@@ -13,6 +13,8 @@ NAMES = (
     "speed",
     "rerun",
     "scale",
+    "negatives",
+    "collection",
     "readers",
     "reader_evidence",
     "augmentation",

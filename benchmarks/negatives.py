@@ -13,9 +13,9 @@ DOMAINS = ("clapnq", "contractnli", "entailmentbank", "expmrc", "qed", "quotesum
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def exported(run: dpl.Run, format: str) -> list[dict[str, Any]]:
+def exported(run: dpl.Run, format: str, unit: str = "sentence") -> list[dict[str, Any]]:
     with TemporaryDirectory() as folder:
-        run.export(path := Path(folder, "rows.jsonl"), format=format, ids=True)
+        run.export(path := Path(folder, "rows.jsonl"), format=format, unit=unit, ids=True)
         return list(map(json.loads, path.read_bytes().splitlines()))
 
 

@@ -5,9 +5,8 @@ from importlib import resources
 from dpl import conceptnet, plugins, snorkel
 from dpl.data.corpus import Corpus
 from dpl.data.documents import Document, Key, Question
-from dpl.data.labels import Label, Statement
+from dpl.data.labels import Citation, Label, Statement
 from dpl.errors import DplError
-from dpl.formats import load
 from dpl.functions.decorators import (
     Factor,
     LabelingFunction,
@@ -22,6 +21,8 @@ from dpl.functions.factories import column, cross_encoder, keywords, matcher, re
 from dpl.functions.instance import Instance, Query
 from dpl.functions.judge import llm_judge
 from dpl.run import Extractor, Run, denoise, load_extractor, load_run
+from dpl.search.loading import load
+from dpl.search.reading import document_text
 
 EVIDENCE, NOT_EVIDENCE, ABSTAIN = Vote.EVIDENCE, Vote.NOT_EVIDENCE, Vote.ABSTAIN
 
@@ -29,6 +30,7 @@ __all__ = [
     "ABSTAIN",
     "EVIDENCE",
     "NOT_EVIDENCE",
+    "Citation",
     "Corpus",
     "Document",
     "DocumentView",
@@ -49,6 +51,7 @@ __all__ = [
     "conceptnet",
     "cross_encoder",
     "denoise",
+    "document_text",
     "factor",
     "keywords",
     "labeling_function",

@@ -15,13 +15,14 @@ from dpl.data.corpus import Corpus
 from dpl.data.labels import Label, label_column
 from dpl.data.settings import Settings
 from dpl.errors import DplError
-from dpl.formats import load, verdicts
+from dpl.formats import verdicts
 from dpl.formats.columns import check
 from dpl.formats.gold import WiderGold, paths_in, read_given_gold
 from dpl.formats.inherited_columns import columns_in
 from dpl.models.device import using
 from dpl.runs import storage
 from dpl.runs.data import QuestionName, RunData
+from dpl.search.loading import load, with_collection
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -170,12 +171,19 @@ class Run(RunData):
         return write_review(self.corpus, labels, path, whole=whole, overwrite=overwrite, inputs=inputs)
 
     def apply(
-        self, corpus: Any, *, extra: Iterable[Any] = (), device: str | None = None, ray: bool | str = False
+        self,
+        corpus: Any,
+        *,
+        collection: Any = None,
+        extra: Iterable[Any] = (),
+        device: str | None = None,
+        ray: bool | str = False,
     ) -> Run:
         """Label other answered questions with these weights. A loaded run needs your functions again."""
         from dpl.pipeline import apply
 
-        corpus = load_for(self, corpus, require_answers=True)
+        corpus = load_for(self, corpus, require_answers=True, collection=collection)
+        corpus = _searched(corpus, self.settings, device)
         return _with_origins(apply(self, corpus, extra, device, ray), _NO_GOLD)
 
     def extract(
@@ -184,6 +192,7 @@ class Run(RunData):
         question: str | None = None,
         *,
         options: Sequence[str] = (),
+        collection: Any = None,
         held_out: bool = False,
         extra: Iterable[Any] = (),
         device: str | None = None,
@@ -197,10 +206,11 @@ class Run(RunData):
         from dpl.pipeline import extract
 
         corpus = (
-            _one(document, question, options, self.settings)
+            _one(document, question, options, self.settings, collection)
             if question is not None
-            else load_for(self, document)
+            else load_for(self, document, collection=collection)
         )
+        corpus = _searched(corpus, self.settings, device, with_answers=False)
         with using(device):
             return _records(corpus, extract(self, corpus, held_out, extra), question)
 
@@ -233,13 +243,17 @@ class Extractor:
         question: str | None = None,
         *,
         options: Sequence[str] = (),
+        collection: Any = None,
         device: str | None = None,
     ) -> Any:
         """As a run's `extract` does."""
         settings = self._data.settings
         if question is not None:
-            document = _one(document, question, options, settings)
-        corpus = _in_language(document, settings) or load(document, language=settings.language)
+            document = _one(document, question, options, settings, collection)
+        corpus = _in_language(document, settings, collection) or load(
+            document, language=settings.language, collection=collection
+        )
+        corpus = _searched(corpus, settings, device, with_answers=False)
         with using(device):
             return _records(corpus, self._data.labels(corpus), question)
 
@@ -250,6 +264,7 @@ class Extractor:
 def denoise(
     corpus: Any,
     *,
+    collection: Any = None,
     extra: Iterable[Any] = (),
     preset: str = "default",
     drop: Iterable[str] = (),
@@ -269,6 +284,7 @@ def denoise(
 
     Args:
         corpus: From `dpl.load`, or anything that it takes. Gold in it is never looked at.
+        collection: A folder or a table of documents, in which to search for each question's passages.
         extra: Your labeling functions and factors, Snorkel functions, or names of installed ones.
         preset: "fast", "default", "best" or "paper".
         drop: Names of built-in functions and factors to leave out.
@@ -284,8 +300,10 @@ def denoise(
         device: Where networks run: "cpu", "cuda" or "cuda:N". By default, a GPU if there is one.
         ray: Spread the work over a Ray cluster: its address, or True for one on this machine.
     """
-    corpus = corpus if isinstance(corpus, Corpus) else load(corpus, require_answers=True)
-    given = _NO_GOLD if gold is None else read_given_gold(gold, corpus)
+    if isinstance(corpus, Corpus):
+        corpus = with_collection(corpus, collection)
+    else:
+        corpus = load(corpus, require_answers=True, collection=collection)
 
     from dpl import pipeline
     from dpl.functions.presets import line_up
@@ -294,6 +312,8 @@ def denoise(
         preset, corpus.language, evidence_size, seed, rounds, window, max_overlap, spacy_model
     )
     lineup = line_up(settings, pipeline.listed(extra), pipeline.listed(drop), priors, budgets)
+    corpus = _searched(corpus, settings, device)
+    given = _NO_GOLD if gold is None else read_given_gold(gold, corpus)
     run = _with_origins(pipeline.denoise(corpus, settings, lineup, given.evidence, device, ray), given)
     run.gold_files = paths_in(gold)
     return run
@@ -309,25 +329,34 @@ def load_extractor(folder: str | PathLike[str]) -> Extractor:
     return Extractor(storage.load_extractor(Path(folder).expanduser()))
 
 
-def load_for(run: RunData, source: Any, columns: Mapping[str, str] | None = None, **options: bool) -> Corpus:
+def load_for(run: RunData, source: Any, columns: Mapping[str, str] | None = None, **options: Any) -> Corpus:
     """More data for a run: in its language, and from its columns where the data has them."""
-    if corpus := _in_language(source, run.settings):
+    if corpus := _in_language(source, run.settings, options.get("collection")):
         return corpus
     source, inherited = columns_in(source, run.corpus.columns)
     return load(source, language=run.settings.language, columns=inherited | dict(check(columns)), **options)
 
 
-def _in_language(source: Any, settings: Settings) -> Corpus | None:
+def _in_language(source: Any, settings: Settings, collection: Any) -> Corpus | None:
     """The source itself, if it is loaded already."""
     if isinstance(source, Corpus) and source.language != settings.language:
         raise DplError(
             f"the corpus was loaded in the language {source.language}, and the run is in "
             f"{settings.language}. Load it with language={settings.language!r}."
         )
-    return source if isinstance(source, Corpus) else None
+    return with_collection(source, collection) if isinstance(source, Corpus) else None
 
 
-def _one(document: Any, question: str, options: Sequence[str], settings: Settings) -> Corpus:
+def _searched(corpus: Corpus, settings: Settings, device: str | None, with_answers: bool = True) -> Corpus:
+    from dpl.search.retrieval import retrieve
+
+    with using(device):
+        return retrieve(corpus, settings, with_answers)
+
+
+def _one(document: Any, question: str, options: Sequence[str], settings: Settings, collection: Any) -> Corpus:
+    if collection is not None:
+        raise DplError('with a collection, give no text, and give the questions as [{"question": "…"}].')
     body = {"text": document} if isinstance(document, str) else {"sentences": list(document)}
     return load(
         [{**body, "questions": [{"question": question, "options": list(options)}]}],

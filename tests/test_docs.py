@@ -34,17 +34,18 @@ def by_name(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "```python" in text(page)], ids=by_name)
 def test_examples_run(page, tmp_path, monkeypatch):
-    """A block with a title is also a file of that name. Only the tutorial's commands have their input."""
+    """A block with a title is also a file of that name. Only the tutorials' commands have their input."""
     monkeypatch.chdir(tmp_path)
     namespace, source = {"__name__": "__main__"}, text(page)
     for block in FENCE.finditer(source):
         language, title, code = block.groups()
         if title:
+            Path(title).parent.mkdir(parents=True, exist_ok=True)
             Path(title).write_text(code, encoding="utf-8")
         if language == "python":
             padding = "\n" * source.count("\n", 0, block.start(3))  # A traceback then names the page's line.
             exec(compile(padding + code, str(page), "exec"), namespace)
-        elif language == "sh" and page.name == "getting-started.md":
+        elif language == "sh" and page.name in ("getting-started.md", "citations.md"):
             for program, *arguments in map(shlex.split, code.splitlines()):
                 assert program == "dpl" and main(arguments) == 0, arguments
     assert "dpl" in namespace

@@ -8,16 +8,22 @@ from typer import Option
 import dpl
 from dpl.cli import summary
 from dpl.cli.arguments import (
+    CollectionPath,
     FunctionFiles,
+    JudgeKeyEnv,
+    JudgeModel,
+    JudgeUrl,
     NewRun,
     PresetName,
     ReplaceRun,
     RunFolder,
     SkipBad,
     read_budgets,
+    read_judge,
     read_priors,
 )
 from dpl.cli.hardware import Device, RayAddress
+from dpl.data.labels import identity
 from dpl.data.settings import Settings
 from dpl.export import earlier
 from dpl.formats.gold import paths_in
@@ -34,6 +40,7 @@ from dpl.system.safe_writing import check_file, check_folder, new_file
 def denoise(
     inputs: Inputs,
     out: NewRun,
+    collection: CollectionPath = None,
     functions: FunctionFiles = None,
     preset: PresetName = Settings.preset,
     evidence_size: Annotated[
@@ -71,12 +78,15 @@ def denoise(
     spacy_model: Annotated[
         str | None, Option(metavar="NAME", help="A trained spaCy pipeline, for parses and entities.")
     ] = None,
+    judge: JudgeModel = None,
+    judge_url: JudgeUrl = None,
+    judge_key_env: JudgeKeyEnv = None,
     device: Device = None,
     ray: RayAddress = None,
     overwrite: ReplaceRun = False,
 ) -> None:
     """Find the sentences that support each answer, and write a run."""
-    check_folder(out, storage.RUN, overwrite=overwrite, inputs=[*inputs, gold])
+    check_folder(out, storage.RUN, overwrite=overwrite, inputs=[*inputs, gold, _table(collection)])
     options: dict[str, Any] = {
         "preset": preset,
         "evidence_size": evidence_size,
@@ -89,12 +99,17 @@ def denoise(
     settings = Settings(language=language or Settings.language, **options)
     priors, budgets, columns = read_priors(prior), read_budgets(budget), read_columns(column)
     with files.loaded(functions or []) as own:
-        extra = [*own, *dict.fromkeys(add or [])]
+        extra = [*own, *dict.fromkeys(add or []), *read_judge(judge, judge_url, judge_key_env)]
         line_up(
             settings, extra, drop or [], priors, budgets
         )  # A misspelt name should not wait for the input.
         corpus = dpl.load(
-            *inputs, language=language, columns=columns, require_answers=True, skip_bad=skip_bad
+            *inputs,
+            language=language,
+            columns=columns,
+            require_answers=True,
+            skip_bad=skip_bad,
+            collection=collection,
         )
         run = dpl.denoise(
             corpus,
@@ -119,19 +134,26 @@ def apply(
     folder: RunFolder,
     inputs: Inputs,
     out: NewRun,
+    collection: CollectionPath = None,
     functions: FunctionFiles = None,
     column: Columns = None,
     skip_bad: SkipBad = False,
+    judge: JudgeModel = None,
+    judge_url: JudgeUrl = None,
+    judge_key_env: JudgeKeyEnv = None,
     device: Device = None,
     ray: RayAddress = None,
     overwrite: ReplaceRun = False,
 ) -> None:
     """Label other answered questions with a run's weights, frozen."""
-    check_folder(out, storage.RUN, overwrite=overwrite, inputs=[folder, *inputs])
+    check_folder(out, storage.RUN, overwrite=overwrite, inputs=[folder, *inputs, _table(collection)])
     run = dpl.load_run(folder)
-    corpus = load_for(run, inputs, read_columns(column), require_answers=True, skip_bad=skip_bad)
+    corpus = load_for(
+        run, inputs, read_columns(column), require_answers=True, skip_bad=skip_bad, collection=collection
+    )
     with files.loaded(functions or []) as own:
-        applied = run.apply(corpus, extra=own, device=device, ray=ray or False)
+        extra = [*own, *read_judge(judge, judge_url, judge_key_env)]
+        applied = run.apply(corpus, extra=extra, device=device, ray=ray or False)
     applied.function_files = paths_in(functions)
     applied.save(out, overwrite=overwrite)
     say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))
@@ -141,6 +163,7 @@ def extract(
     folder: RunFolder,
     inputs: Inputs,
     out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
+    collection: CollectionPath = None,
     functions: FunctionFiles = None,
     column: Columns = None,
     skip_bad: SkipBad = False,
@@ -157,11 +180,14 @@ def extract(
     The run's extractor is trained on first use, and kept in the run.
     """
     run = dpl.load_run(folder)
-    output, protected = earlier.file_output(run.corpus), [*storage.inputs_of(run, out), *inputs]
+    output, protected = (
+        earlier.file_output(run.corpus),
+        [*storage.inputs_of(run, out), *inputs, _table(collection)],
+    )
     check_file(out, output, overwrite=overwrite, inputs=protected)
-    corpus = load_for(run, inputs, read_columns(column), skip_bad=skip_bad)
-    for choice in corpus.choices:
-        note(choice)
+    corpus = load_for(run, inputs, read_columns(column), skip_bad=skip_bad, collection=collection)
+    for line in (*corpus.choices, *summary.searched(corpus, listed_in=None)):
+        note(line)
     for problem in corpus.skipped:
         note(f"Skipped {problem}")
     if not functions and not storage.stored_extractor(run):
@@ -176,6 +202,11 @@ def extract(
     say(f"Wrote the evidence for {counted(len(records), 'question')} to {out}.")
 
 
+def _table(collection: Path | None) -> Path | None:
+    """A collection that an output could replace. Outputs may be kept in a folder of documents."""
+    return None if collection and collection.expanduser().is_dir() else collection
+
+
 def _train_extractor(run: dpl.Run, device: str | None) -> None:
     from dpl.pipeline import extractor_of
 
@@ -186,8 +217,8 @@ def _train_extractor(run: dpl.Run, device: str | None) -> None:
 def _would_repeat(run: dpl.Run, corpus: dpl.Corpus) -> bool:
     """Whether the run's extractor was taught any of these questions, and other documents could stand in."""
     labelled = zip(run.corpus.questions(), run.labels, strict=True)
-    taught = {(hash(document.text), q.text) for (document, q), label in labelled if label.evidence}
-    is_asked = any((hash(document.text), q.text) in taught for document, q in corpus.questions())
+    taught = {(hash(identity(document)), q.text) for (document, q), label in labelled if label.evidence}
+    is_asked = any((hash(identity(document)), q.text) in taught for document, q in corpus.questions())
     if is_asked and len({text for text, _ in taught}) < 2:
         note(
             "The extractor was trained on these questions, since the run has no other document to learn from."

@@ -6,19 +6,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from dpl.data.corpus import Corpus
 from dpl.data.labels import Support
 from dpl.inspection import outcome
 from dpl.inspection.wording import counted, one_line, percent
 from dpl.plugins import table
 from dpl.run import Run
 
-_SKIPPED_SHOWN = 3
+_SKIPPED_SHOWN, _UNREAD_SHOWN = 3, 10
 _FLAGS = {"unsupported": "whose answer seems unsupported", "no_answer": "with an empty answer"}
 _MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "exact": "Exact match"}
 
 
 def labels(run: Run) -> Iterator[str]:
-    size = f"{counted(len(run), 'question')} on {counted(len(run.corpus.documents), 'document')}"
+    documents = run.corpus.collection.size if run.corpus.collection else len(run.corpus.documents)
+    size = f"{counted(len(run), 'question')} on {counted(documents, 'document')}"
+    yield from searched(run.corpus)
     yield f"Labelled {size} in {run.summary.seconds:.0f} s, with the preset {run.settings.preset}."
     yield from map(one_line, run.corpus.choices)
     yield from outcome.verdicts(run)
@@ -28,6 +31,18 @@ def labels(run: Run) -> Iterator[str]:
         yield f"Skipped {counted(len(skipped), 'bad record')}, which run.json lists under `skipped`:"
         yield from (f"  {one_line(problem)}" for problem in skipped[:_SKIPPED_SHOWN])
         yield from ["  …"] * (len(skipped) > _SKIPPED_SHOWN)
+
+
+def searched(corpus: Corpus, listed_in: str | None = "run.json") -> Iterator[str]:
+    if collection := corpus.collection:
+        passages = counted(len(collection.passages), "passage")
+        yield f"The collection has {passages} from {counted(collection.size, 'document')}."
+        if unread := collection.unread:
+            shown = unread[:_UNREAD_SHOWN] if listed_in else unread
+            yield f"Could not read {len(unread):,} of its files or records, or not in full:"
+            yield from (f"  {one_line(problem)}" for problem in shown)
+            if len(shown) < len(unread):
+                yield f"  … and {len(unread) - len(shown):,} more, which {listed_in} lists under `unread`."
 
 
 def learning(run: Run) -> Iterator[str]:
@@ -70,6 +85,11 @@ def scores(found: Mapping[str, float]) -> Iterator[str]:
         yield f"Averaged over {count('questions', 'question')}{missing}."
         if found["given"]:
             yield f"Left out {count('given', 'question')} whose gold the run was given."
+    if "source_f1" in found:
+        yield (
+            f"Documents cited: F1 {found['source_f1']:.1f}, precision {found['source_precision']:.1f} and "
+            f"recall {found['source_recall']:.1f}, over {count('source_questions', 'question')}."
+        )
     if "supported" in found:
         yield f"Statements: {', '.join(f'{found[name]:,} {name}' for name in get_args(Support))}."
     if "verdicts" in found:

@@ -7,7 +7,9 @@ from os import PathLike
 from typing import Any
 
 from dpl.data import saving
+from dpl.data.collection import Collection
 from dpl.data.documents import Document, Gold, Key, Question
+from dpl.errors import DplError
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,9 @@ class Corpus:
     choices: tuple[str, ...] = field(default=(), compare=False)
     # Each question's `gold_support` and `gold_statements`, which only scoring reads.
     gold_verdicts: Mapping[Key, Mapping[str, Any]] = field(default_factory=dict)
+    # Where the passages are searched for. Each question has its own document, empty until the search.
+    collection: Collection | None = None
+    gold_sources: Mapping[Key, Any] = field(default_factory=dict)  # Gold within the collection, as given.
 
     def questions(self) -> Iterator[tuple[Document, Question]]:
         """Every question with its document, in input order."""
@@ -57,6 +62,8 @@ class Corpus:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write native JSON Lines, gold included, whole or not at all."""
+        if self.collection and not self.documents[0].sentences:
+            raise DplError("these questions have no passages until they are denoised. Save a run's `corpus`.")
         inputs = [source.path for source in self.sources]
         saving.save(self.documents, self.gold, self.gold_verdicts, path, inputs)
 
@@ -66,4 +73,6 @@ class Corpus:
     def __repr__(self) -> str:
         counts = f"{len(self.documents)} documents, {len(self)} questions, {len(self.gold)} with gold"
         skipped = f", {len(self.skipped)} skipped" if self.skipped else ""
+        if self.collection:
+            counts = f"{len(self)} questions, {self.collection}"
         return "\n".join([f"Corpus({counts}{skipped})", *self.choices])

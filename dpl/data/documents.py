@@ -17,10 +17,11 @@ Gold = Mapping[Key, tuple[int, ...]]
 
 
 class Marked(tuple[int, ...]):
-    """One question's gold evidence, with what else is known of it. A plain tuple has neither of these."""
+    """One question's gold evidence, with what else is known of it. A plain tuple has none of these."""
 
     unseen: frozenset[int] = frozenset()  # Sentences that its labeller was never shown: neither yes nor no.
     alternatives: tuple[tuple[int, ...], ...] = ()  # Sets that each suffice. The evidence is their union.
+    missed: int = 0  # How many more sentences it has, in a collection, which the search did not find.
 
     def __new__(
         cls,
@@ -28,9 +29,11 @@ class Marked(tuple[int, ...]):
         *,
         unseen: Iterable[int] = (),
         alternatives: Iterable[Iterable[int]] = (),
+        missed: int = 0,
     ) -> "Marked":
         marked = super().__new__(cls, evidence)
         marked.unseen, marked.alternatives = frozenset(unseen), tuple(map(tuple, alternatives))
+        marked.missed = missed
         return marked
 
 

@@ -67,6 +67,11 @@ def has_sources(document: Document) -> bool:
     return all(p.sentences and cite(document, p.sentences.start) for p in document.paragraphs)
 
 
+def identity(document: Document) -> str:
+    """What a document is known by. A search makes another of the same question when the answer is hidden."""
+    return document.questions[0].text or document.id if has_sources(document) else document.text
+
+
 @dataclass(frozen=True, slots=True)
 class Label:
     """`probabilities` has one number a sentence; `confidence` is the expected F1 of `evidence`."""

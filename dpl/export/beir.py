@@ -2,11 +2,14 @@
 
 import csv
 import logging
+from collections import defaultdict
+from itertools import groupby
 from pathlib import Path
 
 from dpl.errors import DplError
 from dpl.export.selection import Selection, Unit
 from dpl.export.text_files import write_jsonl
+from dpl.text import words
 
 _log = logging.getLogger(__name__)
 
@@ -15,9 +18,11 @@ _GRADES = 10
 # BEIR counts any grade above 0 as relevant, so a text that is not evidence needs at least this probability.
 _LIKELY = 0.5
 
+_Indexed = tuple[dict[str, tuple[str, str]], dict[str, list[tuple[Unit, str]]]]
+
 
 def write(selection: Selection, path: Path) -> int:
-    entries, ids = _index(selection)
+    entries, ids = _index_collection(selection) if selection.corpus.collection else _index(selection)
     query_ids = selection.query_ids()
     # BEIR's evaluator drops a hit that has the query's own id.
     while not entries.keys().isdisjoint(query_ids.values()):
@@ -53,7 +58,35 @@ def write(selection: Selection, path: Path) -> int:
     return len(queries)
 
 
-def _index(selection: Selection) -> tuple[dict[str, tuple[str, str]], dict[str, list[tuple[Unit, str]]]]:
+def _index_collection(selection: Selection) -> _Indexed:
+    """Every text of the collection has an entry. Copies of the evidence are as relevant as it is."""
+    entries: dict[str, tuple[str, str]] = {}
+    by_wording: dict[int, list[str]] = defaultdict(list)
+    for source, passages in groupby(selection.collection_passages(), lambda passage: passage.id):
+        texts = [(p.paragraphs[0].title, unit.text) for p in passages for unit in selection.units(p)]
+        for number, (title, text) in enumerate(texts):
+            id = (
+                source
+                if selection.unit == "passage" and len(texts) == 1
+                else f"{source}#{selection.unit[0]}{number}"
+            )
+            while id in entries:  # A record's id may itself hold a #.
+                id += "#"
+            entries[id] = title, text
+            by_wording[_wording(text)].append(id)
+    return entries, {
+        document.id: [
+            (unit, id) for unit in selection.units(document) for id in by_wording[_wording(unit.text)]
+        ]
+        for document in selection.corpus.documents
+    }
+
+
+def _wording(text: str) -> int:
+    return hash(words.split(text))
+
+
+def _index(selection: Selection) -> _Indexed:
     """Title and text by id, and each document's units with their ids.
 
     A text that comes again gets one entry, or its copies would count as wrong results.

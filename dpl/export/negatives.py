@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dpl.data.documents import Document
 from dpl.export.selection import Item, Selection, Unit
 from dpl.text import words
 
@@ -53,19 +54,24 @@ class _Index:
 
         self.vocabulary = words.vocabulary(selection.corpus.language)
         rows: dict[str, int] = {}
-        self.documents: dict[str, _Texts] = {}
-        self.pieces: dict[int, list[str]] = {}  # The wording of a passage's sentences.
-        for document in selection.corpus.documents:
+        self.pieces: dict[int, list[str]] = {}  # A passage's sentences.
+        scraps: set[int] = set()
+
+        def add(document: Document) -> _Texts:
             units = selection.units(document)
             own = [rows.setdefault(unit.text, len(rows)) for unit in units]
-            self.documents[document.id] = _Texts(units, np.array(own, int), _scraps(units))
             for row, unit in zip(own, units, strict=True):
                 if len(unit.sentences) > 1:
-                    self.pieces[row] = [_wording(document.sentences[i].text) for i in unit.sentences]
+                    self.pieces[row] = [document.sentences[i].text for i in unit.sentences]
+            texts = _Texts(units, np.array(own, int), _scraps(units))
+            scraps.update(texts.rows[texts.is_scrap].tolist())
+            return texts
+
+        self.documents = {document.id: add(document) for document in selection.corpus.documents}
+        for passage in selection.collection_passages():
+            add(passage)
         self.texts, self.wordings = list(rows), list(map(_wording, rows))
-        self.is_scrap = np.zeros(len(rows), bool)
-        for texts in self.documents.values():
-            self.is_scrap[texts.rows[texts.is_scrap]] = True
+        self.is_scrap = np.isin(np.arange(len(rows)), list(scraps))
         self.vectorizer = TfidfVectorizer(analyzer=self._terms, sublinear_tf=True)
         # Fitting needs a term, which a corpus of stop words lacks.
         self.vectors = self.vectorizer.fit_transform([*self.texts, "0"])[:-1]
@@ -85,6 +91,7 @@ class _Comparison:
         self.query = self._asked[0]
         evidence = own.rows[[item.is_evidence(unit) for unit in own.units]]
         self._evidence, self._likely = index.vectors[evidence], index.vectors[_likely(item, own)]
+        self._fit = max((self._evidence @ self._asked[1].T).toarray().max(initial=0), _RESTATES)
         terms = self._asked[1].indices
         weights = index.vectorizer.idf_[terms]
         covered = weights @ np.isin(terms, self._evidence.indices) / weights.sum() if len(terms) else 1
@@ -108,12 +115,15 @@ class _Comparison:
         to_evidence, to_likely = (
             (vectors @ others.T).toarray().max(1, initial=0) for others in (self._evidence, self._likely)
         )
-        return to_query, to_evidence >= _RESTATES, to_answered + to_likely <= self._limit
+        # A text that fits the answer better than any of its evidence does may state it in other words.
+        restates = (to_evidence >= _RESTATES) | (to_answered >= self._fit)
+        return to_query, restates, to_answered + to_likely <= self._limit
 
     def overlaps(self, row: int) -> bool:
         """Whether the text holds the answer or any part of a positive, or is part of one."""
         wording = self._index.wordings[row]
-        pieces = [wording, *(piece for piece in self._index.pieces.get(row, ()) if len(piece.split()) > 2)]
+        sentences = map(_wording, self._index.pieces.get(row, ()))
+        pieces = [wording, *(piece for piece in sentences if len(piece.split()) > 2)]
         return (
             any(needle in wording for needle in self._needles)
             or any(piece.strip() in positive for piece in pieces for positive in self._positives)
@@ -124,6 +134,7 @@ class _Comparison:
 class Negatives:
     def __init__(self, selection: Selection) -> None:
         self._index = _Index(selection)
+        self._has_collection = selection.corpus.collection is not None
         self._by_passage = selection.unit == "passage"
         # By wording, because a text or a question may come again in another document.
         self._probable: dict[str, set[str]] = defaultdict(set)
@@ -135,16 +146,21 @@ class Negatives:
             self._probable[item.query].update(self._index.wordings[row] for row in likely)
 
     def hardest(self, item: Item, count: int) -> list[Negative]:
-        """Safe texts, the closest to the question first: from its document or, failing that, from others."""
+        """Safe texts, the closest to the question first: from its document or, failing that, from others.
+
+        A search's passages were chosen for being likely, so there the rest of the collection comes first.
+        """
         comparison = _Comparison(self._index, item := item.whole)
         own = list(self._own(item, comparison, all_of_many=False))
         own = [negative for negative in own if negative.probability < _PROBABLE / 2] or own
-        if own and not _is_in_doubt(item):
+        if own and not _is_in_doubt(item) and not self._has_collection:
             return own[:count]
         return list(islice(self._elsewhere(item, comparison), count)) or own[:count]
 
     def within_document(self, item: Item) -> list[Negative]:
         """All that the evidence can fairly be ranked against, the closest to the question first."""
+        if self._has_collection:
+            return self.hardest(item, _MANY)
         item = item.whole
         own = list(self._own(item, _Comparison(self._index, item), all_of_many=True))
         return [] if _is_in_doubt(item) and len(own) < _MANY else own

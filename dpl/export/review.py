@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dpl.data.corpus import Corpus
-from dpl.data.labels import Label
+from dpl.data.labels import Label, cite
 from dpl.errors import DplError
 from dpl.export.selection import Item, select
 from dpl.export.text_files import write_jsonl, write_spreadsheet
@@ -65,6 +65,7 @@ def _rows(item: Item, whole: bool) -> list[dict[str, Any]]:
             "checked": "",
             "sentence": document.sentences[index].text.strip(),
             "title": document.paragraphs[document.sentences[index].paragraph].title,
+            **({"source": source.place} if (source := cite(document, index)) else {}),
             "probability": round(label.probabilities[index], 2),
             "sentence_index": index,
             **label.key._asdict(),

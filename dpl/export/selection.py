@@ -11,6 +11,7 @@ from dpl.data.documents import Document, Key, Question
 from dpl.data.labels import Label
 from dpl.data.questions import Questions
 from dpl.errors import DplError
+from dpl.text.passages import as_document
 
 _log = logging.getLogger(__name__)
 
@@ -143,6 +144,11 @@ class Selection:
         return [
             Unit(text, sentences[r[0]].paragraph, r) for text, r in zip(texts, ranges, strict=True) if text
         ]
+
+    def collection_passages(self) -> Iterator[Document]:
+        """Each passage of the collection, if there is one, as a document."""
+        for passage in self.corpus.collection.passages if self.corpus.collection else ():
+            yield as_document(passage.source, [passage], self.corpus.language)
 
     def query_ids(self) -> dict[Key, str]:
         """One string a question: its own id if those are unique, else with its document's in front."""

@@ -11,6 +11,7 @@ from dpl.data.saving import plain
 from dpl.errors import DplError
 from dpl.export.selection import Item, Selection
 from dpl.export.text_files import as_cell, write_json, write_jsonl
+from dpl.formats.bare_questions import QuestionCollector
 from dpl.formats.belonging import difference
 from dpl.formats.collector import Collector
 from dpl.formats.columns import Columns, check
@@ -51,7 +52,8 @@ def filled_source(
 def _filled(selection: Selection, source: Any, columns: Columns) -> list[File]:
     """The input's files in memory, with the labels in their records. Skipped records are left out."""
     skip_bad = bool(selection.corpus.skipped)
-    collector = Collector(selection.corpus.language, columns, require_answers=skip_bad, skip_bad=skip_bad)
+    kind = QuestionCollector if selection.corpus.collection else Collector
+    collector = kind(selection.corpus.language, columns, require_answers=skip_bad, skip_bad=skip_bad)
     items, inputs = {item.label.key: item for item in selection.items}, []
     unplaced = dict.fromkeys(items)
     for file in collector.open(source):
@@ -84,6 +86,8 @@ def _is_same(draft: Draft, question: QuestionDraft, item: Item) -> bool:
         answers = list(item.question.answers or ())
     if (item.question.answers and not answers) or difference(item.question, question.text, answers):
         return False
+    if not draft.passages:
+        return True
     # A stored run may hold a page's HTML, where reading it again gives the visible text.
     as_given = "\n\n".join(passage.as_given for passage in draft.passages)
     return document.text in (draft.text, as_given) and all(
@@ -95,7 +99,10 @@ def _is_same(draft: Draft, question: QuestionDraft, item: Item) -> bool:
 def _fill(question: QuestionDraft, draft: Draft, item: Item | None, soft: bool) -> None:
     """A question that was left out loses its gold too, so that gold never passes for a label."""
     values: dict[str, Any] = {}
-    if item:
+    if item and not draft.passages:  # The row has no document for numbers to count in.
+        record = item.record()
+        values = {"evidence_text": record["sentences"], "sources": record["sources"]}
+    elif item:
         evidence = item.label.evidence
         encoded = question.encode(item.document, evidence) if question.encode else list(evidence)
         values[question.evidence_field] = encoded
@@ -107,6 +114,11 @@ def _fill(question: QuestionDraft, draft: Draft, item: Item | None, soft: bool) 
     record = question.record
     for name in [name for name in record if normal(name) in _GOLD]:
         del record[name]
+    if not draft.passages:
+        for name in [name for name in record if normal(name) in ("gold", "gold_sources")]:
+            del record[name]
+        own = "dpl_sources" if "sources" in record else "sources"  # The user's column stays.
+        record |= {own: values["sources"]} if values else {}
     for name in (question.evidence_field, *_ADDED):
         if question.position is not None and (name in values or name in record):
             record.setdefault(name, [None] * len(record["questions"]))[question.position] = values.get(name)

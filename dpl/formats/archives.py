@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -57,6 +57,13 @@ def contents(path: Path) -> Iterator[tuple[str | None, IO[bytes]]]:
         for name, open_member in members:
             with open_member() as member:
                 yield _relative(name), member
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """One file, without its compression if it has any."""
+    with ExitStack() as stack:
+        yield _unpacked(path, stack)[0]
 
 
 def _data(members: list[_Member], path: Path) -> list[_Member]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dpl.data.corpus import Corpus, Source
 from dpl.data.documents import Document, Key, Question
 from dpl.errors import DplError
-from dpl.formats import choices, files, layouts, limits, verdicts
+from dpl.formats import choices, files, gold_sources, layouts, limits, verdicts
 from dpl.formats.assembly import assemble, gold_of
 from dpl.formats.columns import Columns
 from dpl.formats.drafts import Draft, QuestionDraft
@@ -56,6 +56,7 @@ class Collector:
         self._row_ids: dict[str, str] = {}  # In the current file.
         self._gold: dict[Key, tuple[int, ...]] = {}
         self._verdicts: dict[Key, dict[str, Any]] = {}
+        self._gold_sources: dict[Key, Any] = {}
         self._with_options: dict[Key, None] = {}  # The questions that have a record for each option.
         self._repeats: dict[str, int] = {}
         self._sources: dict[str, Source] = {}
@@ -81,12 +82,13 @@ class Collector:
                 self._row_ids,
                 self._gold,
                 self._verdicts,
+                self._gold_sources,
                 self._with_options,
             ]
             sizes = list(map(len, tables))
             try:
                 with at(place):
-                    layout, drafts = layouts.read(record, self._columns)
+                    layout, drafts = self._read(record)
                 added, documents = self._check(drafts, place)
             except DplError as error:
                 for table, size in zip(tables, sizes, strict=True):
@@ -121,7 +123,14 @@ class Collector:
             dict(self._columns),
             skipped,
             gold_verdicts=self._verdicts,
+            gold_sources=self._gold_sources,
         )
+
+    def _read(self, record: Any) -> tuple[str, list[Draft]]:
+        return layouts.read(record, self._columns)
+
+    def _assemble(self, id: str, draft: Draft) -> Document:
+        return assemble(id, draft, self._language)
 
     def _reject(self, error: DplError) -> None:
         if not self._skip_bad:
@@ -155,6 +164,8 @@ class Collector:
                         self._gold[key] = gold_of(q, draft, addition.document or self._earlier(known))
                     if judged := verdicts.fields_in(q.record):
                         self._verdicts[key] = judged
+                    if not draft.passages and (cited := gold_sources.field_in(q.record)) is not None:
+                        self._gold_sources[key] = cited
                 addition.questions.append(
                     Question(key.question_id, q.text, q.answers, q.aliases, q.options, q.meta)
                 )
@@ -174,13 +185,13 @@ class Collector:
         """The document too, if it is new."""
         id = draft.id
         if id is None:
-            id = _generated("d", [[[p.id, p.title, p.content] for p in draft.passages], draft.shared])
+            id = generated_id("d", [[[p.id, p.title, p.content] for p in draft.passages], draft.shared])
             id = self._numbered(id) if id in self._documents and not draft.shared else id
         content = None
         if draft.shared:
             content = hash(tuple((p.text, p.sentences and tuple(p.sentences)) for p in draft.passages))
         if (known := self._documents.get(id)) is None:
-            document = assemble(id, draft, self._language)
+            document = self._assemble(id, draft)
             known = _Known(id, len(self._documents), place, content, len(document.sentences))
             self._documents[id] = known
             return known, document
@@ -200,7 +211,7 @@ class Collector:
 
     def _key(self, document_id: str, draft: Draft, question: QuestionDraft, place: str) -> Key:
         key = Key(
-            document_id, question.id or _generated("q", [document_id, question.text or question.answers])
+            document_id, question.id or generated_id("q", [document_id, question.text or question.answers])
         )
         if question.is_one_option and key in self._with_options:
             return key
@@ -225,6 +236,6 @@ class Collector:
         return f"{id}-{self._repeats[id]}"
 
 
-def _generated(prefix: str, content: Any) -> str:
+def generated_id(prefix: str, content: Any) -> str:
     """An id made from content, so that it outlives renaming, shuffling and sampling the file."""
     return prefix + hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]

@@ -19,7 +19,7 @@ from dpl.formats.delimited import FrameRow
 from dpl.formats.fields import at, show
 from dpl.formats.parsing import File, Reject, guarded, parse, plain_records, records_of
 
-_UNREADABLE = (
+UNREADABLE = (
     *(OSError, EOFError, RuntimeError, csv.Error),
     *(zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
 )
@@ -82,7 +82,7 @@ def _read_path(path: Path, columns: Columns, reject: Reject) -> Iterator[File]:
         raise DplError(
             f"{show(str(path)) if len(str(path)) > 250 else error.filename}: no such file."
         ) from None
-    except (*_UNREADABLE, ValueError) as error:
+    except (*UNREADABLE, ValueError) as error:
         raise _unreadable(str(path), error) from None
 
 
@@ -97,7 +97,7 @@ def _reading(name: str, stream: IO[bytes], give_up: Reject) -> Iterator[None]:
         give_up(DplError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."))
     except MemoryError:
         give_up(DplError(f"{name}: a record does not fit in memory. Write JSON Lines, with shorter lines."))
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         give_up(_unreadable(name, error))
 
 

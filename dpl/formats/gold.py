@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
@@ -12,12 +12,14 @@ from dpl.data.corpus import Corpus
 from dpl.data.documents import Document, Gold, Key, Marked, Question
 from dpl.data.saving import plain
 from dpl.errors import DplError
-from dpl.formats import choices, label_records, label_studio, review_sheet, verdicts
+from dpl.formats import choices, gold_sources, label_records, label_studio, review_sheet, verdicts
 from dpl.formats.assembly import locate
+from dpl.formats.bare_questions import QuestionCollector
 from dpl.formats.belonging import (
     check_question,
     difference,
     other_sentences,
+    plain_text,
     sentences_checksum,
     sentences_of,
 )
@@ -44,12 +46,19 @@ class WiderGold(NamedTuple):
     evidence: Gold
     verdicts: Mapping[Key, Mapping[str, Any]]
     absent: Sequence[Key] = ()  # The questions that only the gold has.
+    sources: Mapping[Key, Collection[str]] = {}  # The ids of a collection's documents.
 
 
 def read_given_gold(source: Any, corpus: Corpus) -> WiderGold:
     """Like `read_gold`, with the verdicts of the questions that have evidence."""
     reader = _Reader(corpus, is_partial=False).read(source, None)
-    return WiderGold(reader.gold, {key: own for key, own in reader.verdicts.items() if key in reader.gold})
+    gold = {key: own for key, own in reader.gold.items() if not own.missed}
+    if unused := len(reader.gold.keys() | reader.sources.keys()) - len(gold):
+        _log.warning(
+            f"The gold of {unused} of {unused + len(gold)} questions was not used: it names no sentences, "
+            "or some that the search did not find."
+        )
+    return WiderGold(gold, {key: own for key, own in reader.verdicts.items() if key in gold})
 
 
 def read_wider_gold(
@@ -57,7 +66,7 @@ def read_wider_gold(
 ) -> WiderGold:
     """Like `read_gold`, for scoring: with verdicts, and allowing questions that the corpus lacks."""
     reader = _Reader(corpus, is_partial=True, language=language).read(source, columns)
-    return WiderGold(reader.gold, reader.verdicts, reader.absent)
+    return WiderGold(reader.gold, reader.verdicts, reader.absent, reader.sources)
 
 
 def paths_in(source: Any) -> tuple[str, ...]:
@@ -90,6 +99,7 @@ class _Reader:
     def __init__(self, corpus: Corpus, is_partial: bool, language: str | None = None) -> None:
         self.gold: dict[Key, Marked] = {}
         self.verdicts: dict[Key, Mapping[str, Any]] = {}
+        self.sources: dict[Key, set[str]] = {}
         self.absent: list[Key] = []
         self._corpus, self._is_partial, self._language = corpus, is_partial, language or corpus.language
         self._unchecked = 0
@@ -178,7 +188,12 @@ class _Reader:
         if earlier != evidence:
             raise DplError(f"question {key.question_id!r} is given twice, with different evidence.")
         alternatives = dict.fromkeys([*earlier.alternatives, *evidence.alternatives])
-        self.gold[key] = Marked(evidence, unseen=earlier.unseen & evidence.unseen, alternatives=alternatives)
+        self.gold[key] = Marked(
+            evidence,
+            unseen=earlier.unseen & evidence.unseen,
+            alternatives=alternatives,
+            missed=evidence.missed,
+        )
 
     def _add_entry(self, name: Any, evidence: Any) -> None:
         if isinstance(name, tuple) and len(name) != len(Key._fields):
@@ -189,6 +204,8 @@ class _Reader:
             )
 
     def _add_corpus(self, other: Corpus, places: Mapping[Key, str]) -> None:
+        if self._corpus.collection and (other.collection or not other.documents[0].sentences):
+            return self._add_questions(other, places)
         renamed = []
         for document, question in other.questions():
             key = Key(document.id, question.id)
@@ -214,6 +231,61 @@ class _Reader:
                 if twin and key in other.gold:
                     self._add(twin, self._recut(twin, document, other.gold[key], self._pointers.get(key)))
 
+    @cached_property
+    def _placer(self) -> gold_sources.Placer:
+        assert self._corpus.collection
+        return gold_sources.Placer(self._corpus.collection, self._corpus.language)
+
+    @cached_property
+    def _by_wording(self) -> dict[str, list[tuple[Key, Question]]]:
+        asked = defaultdict(list)
+        for document, question in self._corpus.questions():
+            asked[plain_text(question.text)].append((Key(document.id, question.id), question))
+        return asked
+
+    def _add_questions(self, other: Corpus, places: Mapping[Key, str]) -> None:
+        """Gold that points into the collection. Its question is known by its wording and its answer."""
+        for document, question in other.questions():
+            theirs = Key(document.id, question.id)
+            if theirs not in other.gold_sources and theirs not in other.gold_verdicts:
+                continue
+            with at(places.get(theirs, f"Gold for {question.id!r}")):
+                if (key := self._same_question(theirs, question)) and theirs in other.gold_verdicts:
+                    self.verdicts[key] = other.gold_verdicts[theirs]
+                if key and theirs in other.gold_sources:
+                    self._add_sources(key, gold_sources.read(other.gold_sources[theirs]))
+
+    def _same_question(self, key: Key, question: Question) -> Key | None:
+        namesake = self._asked(key)[1] if key.document_id in self._by_id.get(key.question_id, ()) else None
+        if namesake and not difference(namesake, question.text, _answers(question)):
+            return key
+        for own, asked in self._by_wording.get(plain_text(question.text), ()):
+            if not difference(asked, None, _answers(question)):
+                return own
+        if namesake:
+            check_question(namesake, question.text, _answers(question))
+        self._lacks(key, f"the question {show(question.text)}")
+        return None
+
+    def _add_sources(self, key: Key, sources: list[gold_sources.GoldSource]) -> None:
+        self.sources[key] = {source.id for source in sources}
+        if (evidence := self._placer.marked(sources, self._asked(key)[0])) is not None:
+            self._add(key, evidence)
+
+    def _add_cited(self, key: Key, label: LabelRecord) -> bool:
+        """Other passages may be found than a line was written for. Its quotes then say what it means."""
+        document, question = self._asked(key)
+        quotes, cited = label.listed("sentences"), label.listed("sources")
+        is_stale = label.fields.get("sentences_checksum") not in (None, "", sentences_checksum(document))
+        if not (self._corpus.collection and is_stale) or quotes is None or cited is None:
+            return False
+        if not len(quotes) == len(cited) == len(label.evidence or ()):
+            return False
+        label.check_question(question)
+        named = [[need(source, "id"), quote] for source, quote in zip(cited, quotes, strict=True)]
+        self._add_sources(key, gold_sources.read(named))
+        return True
+
     def _recut(
         self, key: Key, document: Document, gold: tuple[int, ...], pointers: list[Any] | None
     ) -> Marked:
@@ -236,7 +308,8 @@ class _Reader:
         is_own = bool(paths := paths_in(source)) and _resolved(paths) <= _resolved(paths_in(self._corpus))
         skip_bad = is_own and bool(self._corpus.skipped)
         source, inherited = columns_in(source, self._corpus.columns)
-        inputs, names = Collector(self._language, {**inherited, **columns}, skip_bad=skip_bad), []
+        kind = QuestionCollector if self._corpus.collection else Collector
+        inputs, names = kind(self._language, {**inherited, **columns}, skip_bad=skip_bad), []
         for file in inputs.open(source):
             names.append(str(file.source or file.name))
             first = file.first()
@@ -244,7 +317,7 @@ class _Reader:
                 self._add_sheet(file)
             elif label_studio.matches(first):
                 self._add_tasks(file)
-            elif label_records.matches(first):
+            elif label_records.matches(first) and (kind is Collector or gold_sources.field_in(first) is None):
                 self._add_labels(file)
             else:
                 for _, _, added in inputs.adding(file):
@@ -255,7 +328,13 @@ class _Reader:
             self._add_corpus(inputs.corpus(), inputs.places)
         name = ", ".join(dict.fromkeys(names))
         warn_of_unchecked(name, self._unchecked, len(self.gold))
-        if not (self.gold or self.absent or self._unchecked or (self.verdicts and self._is_partial)):
+        if not (
+            self.gold
+            or self.sources
+            or self.absent
+            or self._unchecked
+            or (self.verdicts and self._is_partial)
+        ):
             raise DplError(f"{name}: no question has gold evidence.")
 
     @cached_property
@@ -284,7 +363,7 @@ class _Reader:
             with at(place):
                 label = LabelRecord.read(record)
                 if key := self._key_of(label):
-                    evidence = label.resolve(*self._asked(key))
+                    evidence = None if self._add_cited(key, label) else label.resolve(*self._asked(key))
                     if judged := verdicts.fields_in(record):
                         self.verdicts[key] = judged
                     if label.is_unchecked:

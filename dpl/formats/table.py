@@ -9,7 +9,7 @@ from dpl.formats import choices, parts
 from dpl.formats.columns import Columns, missing
 from dpl.formats.datasets import squad
 from dpl.formats.delimited import FrameRow, Row
-from dpl.formats.drafts import Draft, Passage
+from dpl.formats.drafts import Draft, Passage, QuestionDraft
 from dpl.formats.fields import MISSING, as_id, as_list, as_text, index_cell, list_cell, normal
 from dpl.formats.metadata import meta
 
@@ -25,24 +25,50 @@ def matches(record: Any) -> bool:
 
 
 def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
+    _check_is_a_row(record)
+    found = parts.columns_of(record, columns)
+    if not found.keys() & {"text", "sentences"} and "text" not in columns:
+        hint = "To search a folder of documents for the passages, use --collection PATH."
+        raise DplError(f"{missing('text', record, columns)} {hint}")
+    values = _values(record, found, columns)
+    passages = _passages(values, found)
+    question = _question(record, values, found, passages)
+    yield Draft(passages, [question], as_id(values.get("document_id")), shared=True)
+
+
+def question_in(record: dict[str, Any], columns: Columns) -> QuestionDraft:
+    """A row's question alone."""
+    _check_is_a_row(record)
+    found = parts.columns_of(record, columns)
+    return _question(record, _values(record, found, columns), found, [])
+
+
+def _check_is_a_row(record: dict[str, Any]) -> None:
     if {"confidence", "flag", "spans", "question_id"} <= record.keys():
         raise DplError("these are labels, not documents. Give the data that they were made from.")
     if record and all(isinstance(value, list | dict) for value in record.values()):
         raise DplError(
             "this table is stored by column. Give a DataFrame, or write `to_json(orient='records')`."
         )
-    found = parts.columns_of(record, columns)
-    for field in ("sentences" if "sentences" in found else "text", *columns):
-        if field not in found and columns.get(field) != "":
+
+
+def _values(record: dict[str, Any], found: Columns, columns: Columns) -> dict[str, Any]:
+    for field, name in columns.items():
+        if name and field not in found:
             raise missing(field, record, columns)
-    values = {field: _value(field, name, record) for field, name in found.items()}
-    passages = _passages(values, found)
+    return {field: _value(field, name, record) for field, name in found.items()}
+
+
+def _question(
+    record: dict[str, Any], values: dict[str, Any], found: Columns, passages: list[Passage]
+) -> QuestionDraft:
     answer = values.get("answer")
     if answer is not None and values.get("answer_start") is not None:
         answer = {"text": answer, "answer_start": values["answer_start"]}
     if isinstance(answer, dict) or (isinstance(answer, list) and answer and isinstance(answer[0], dict)):
         question = parts.question(record, values | {"answer": squad.wordings(answer)[:1]}, found)
-        question = squad.with_answers(question, answer, "\n\n".join(p.as_given for p in passages))
+        if passages:
+            question = squad.with_answers(question, answer, "\n\n".join(p.as_given for p in passages))
     else:
         question = parts.question(record, values, found)
     if isinstance(record, Row):
@@ -50,7 +76,7 @@ def read(record: dict[str, Any], columns: Columns) -> Iterator[Draft]:
     for name, value in question.meta.items():
         if normal(name) in _VERDICTS and question.answers and str(value).casefold() in ("0", "false"):
             choices.say(f"The column {name!r} was not used: every row's answer was taken to be right.")
-    yield Draft(passages, [question], as_id(values.get("document_id")), shared=True)
+    return question
 
 
 def _passages(values: dict[str, Any], found: Columns) -> list[Passage]:

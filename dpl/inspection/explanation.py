@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from dpl.data.labels import Label
+from dpl.data.labels import Label, cite
 from dpl.inspection.display import Block, Heading, Result, Table
 from dpl.inspection.wording import answer_of, counted, indices
 from dpl.runs.data import RunData
@@ -44,6 +44,8 @@ class Explanation(Result):
         if len(self.label.statements) > 1 or any(s.support != "supported" for s in self.label.statements):
             yield self._statements()
         yield self._passage()
+        if self.label.sources:
+            yield self._sources()
         ranked = self.shares[self.shares.abs() >= 0.005].sort_values(key=abs, ascending=False, kind="stable")
         if len(ranked):
             size = counted(len(self.label.evidence), "sentence")
@@ -70,6 +72,11 @@ class Explanation(Result):
         return Table(
             ["verdict", "p", "evidence", "statement", "its evidence lacks"], rows, numeric={1}, marked=marked
         )
+
+    def _sources(self) -> Table:
+        cited = zip(self.label.evidence, self.label.sources, strict=True)
+        rows = [[index, source.place, "{} to {}".format(*source.span)] for index, source in cited]
+        return Table(["#", "source", "characters"], rows, numeric={0})
 
     def _relevant(self) -> list[int]:
         """The evidence with its neighbours, and its likeliest rivals."""
@@ -99,6 +106,7 @@ class Explanation(Result):
                 break
             sentence, is_evidence = document.sentences[i], i in self.label.evidence
             title = document.paragraphs[sentence.paragraph].title
+            title = source.place if (source := cite(document, i)) else title
             text = (
                 f"[{title}] {sentence.text}" if title and sentence.paragraph != paragraph else sentence.text
             )

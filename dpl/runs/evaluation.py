@@ -9,7 +9,17 @@ from dpl.data.documents import Gold, Key
 from dpl.data.labels import Statement
 from dpl.data.questions import Questions
 from dpl.errors import DplError
-from dpl.formats import files, label_records, label_studio, load, review_sheet, verdicts
+from dpl.formats import (
+    collect,
+    files,
+    gold_sources,
+    label_records,
+    label_studio,
+    load,
+    review_sheet,
+    verdicts,
+)
+from dpl.formats.bare_questions import QuestionCollector
 from dpl.formats.columns import Columns
 from dpl.formats.fields import at, need
 from dpl.formats.gold import WiderGold, read_wider_gold, warn_of_choices, warn_of_unchecked
@@ -30,13 +40,15 @@ class _Predictions(NamedTuple):
     evidence: dict[Key, Collection[int]]  # For the questions that have a label.
     statements: dict[Key, Sequence[Statement]]
     given: set[Key]
+    cited: dict[Key, set[str]]  # The ids of the sources.
 
     @classmethod
     def of(cls, run: RunData) -> "_Predictions":
-        found = cls({}, {}, {Key(*key) for key in run.summary.gold})
+        found = cls({}, {}, {Key(*key) for key in run.summary.gold}, {})
         for label in run:
             if label.flag != "no_answer":
                 found.evidence[label.key], found.statements[label.key] = label.evidence, label.statements
+                found.cited[label.key] = {source.id for source in label.sources}
         return found
 
 
@@ -48,7 +60,9 @@ def set_scores(predicted: Collection[int], gold: Collection[int]) -> tuple[float
     >>> set_scores([1], [1, 2, 3])
     (1.0, 0.3333333333333333, 0.5)
     """
-    return _plain_scores(set(predicted) - getattr(gold, "unseen", set()), set(nearest_set(predicted, gold)))
+    not_found = range(-getattr(gold, "missed", 0), 0)
+    seen = set(predicted) - getattr(gold, "unseen", set())
+    return _plain_scores(seen, {*nearest_set(predicted, gold), *not_found})
 
 
 def nearest_set(predicted: Collection[int], gold: Collection[int]) -> Collection[int]:
@@ -57,7 +71,7 @@ def nearest_set(predicted: Collection[int], gold: Collection[int]) -> Collection
     return max(getattr(gold, "alternatives", ()) or [gold], key=lambda one: _plain_scores(seen, set(one))[2])
 
 
-def _plain_scores(predicted: set[int], gold: set[int]) -> tuple[float, float, float]:
+def _plain_scores(predicted: set[Any], gold: set[Any]) -> tuple[float, float, float]:
     if not predicted or not gold:
         score = float(predicted == gold)
         return score, score, score
@@ -91,6 +105,9 @@ def evaluate_file(
     place, first = next(_records(gold, columns), ("", None))
     if review_sheet.matches(first) or label_studio.matches(first):
         raise DplError(f"{place}: these corrections need the run that they were made for. Give its folder.")
+    is_cited = any("sources" in label.fields for _, label in labels.values())
+    if is_cited and not (label_records.matches(first) and "document_id" in (first or {})):
+        return _evaluate_citations(labels, gold, columns, language)
     if label_records.matches(first):
         records = _read_labels(gold)
         known = [key for key, (_, r) in records.items() if r.evidence is not None and not r.is_unchecked]
@@ -104,7 +121,7 @@ def evaluate_file(
         known, questions, judged = list(corpus.gold), Questions(corpus), corpus.gold_verdicts
     if not known and not judged:
         raise _no_gold()
-    found = _Predictions({}, {}, set())
+    found = _Predictions({}, {}, set(), {})
     truth: dict[Key, tuple[int, ...]] = dict.fromkeys(known, ())
     for key, (place, label) in labels.items():
         with at(place):
@@ -126,9 +143,11 @@ def evaluate_file(
 def _wider_gold(
     run: RunData, source: Any, columns: Columns | None = None, language: str | None = None
 ) -> WiderGold:
-    own = WiderGold(run.corpus.gold, run.corpus.gold_verdicts)
-    gold = own if source is None else read_wider_gold(source, run.corpus, columns, language)
-    if gold.evidence or gold.verdicts:
+    if source is None and run.corpus.collection is None:
+        gold = WiderGold(run.corpus.gold, run.corpus.gold_verdicts)
+    else:
+        gold = read_wider_gold(run.corpus if source is None else source, run.corpus, columns, language)
+    if gold.evidence or gold.verdicts or gold.sources:
         return gold
     if gold.absent:
         raise _nothing_in_common(run.labels[0].key, gold.absent[0])
@@ -156,8 +175,13 @@ def _scores(found: _Predictions, gold: WiderGold) -> dict[str, float]:
     judged = verdict_scores(
         found.statements, {k: v for k, v in gold.verdicts.items() if k not in found.given}
     )
+    judged |= _source_scores(found, gold.sources)
     if not gold.evidence:
-        if "verdicts" not in judged:
+        if gold.sources and "source_f1" not in judged:
+            raise DplError(
+                "the run was given this gold, or has no label for it, so there is nothing to score."
+            )
+        if not judged.keys() & {"verdicts", "source_f1"}:
             raise DplError("the gold has only verdicts, and the labels have none of their own to score.")
         return judged
     truth = _fair(found, gold.evidence, gold.absent)
@@ -166,6 +190,47 @@ def _scores(found: _Predictions, gold: WiderGold) -> dict[str, float]:
     exact = 100 * fmean(score[2] == 1 for score in scores)
     counts = {"questions": len(scores), "missing": truth.missing, "given": truth.given}
     return {"f1": f1, "precision": precision, "recall": recall, "exact": exact, **counts, **judged}
+
+
+def _source_scores(found: _Predictions, gold: Mapping[Key, Collection[str]]) -> dict[str, float]:
+    scores = [
+        _plain_scores(found.cited[key], set(ids))
+        for key, ids in gold.items()
+        if key in found.cited and key not in found.given
+    ]
+    if not scores:
+        return {}
+    precision, recall, f1 = (100 * fmean(column) for column in zip(*scores, strict=True))
+    return {
+        "source_f1": f1,
+        "source_precision": precision,
+        "source_recall": recall,
+        "source_questions": len(scores),
+    }
+
+
+def _evaluate_citations(
+    labels: Mapping[Key, tuple[str, LabelRecord]], gold: Any, columns: Columns | None, language: str | None
+) -> dict[str, float]:
+    """Without the collection, gold cannot be placed in its sentences, so only the documents are compared."""
+    corpus = collect(QuestionCollector, [gold], language or "en", columns)
+    found, sources = _Predictions({}, {}, set(), {}), {}
+    for document, question in corpus.questions():
+        if (key := Key(document.id, question.id)) in labels:
+            place, label = labels[key]
+            with at(place):
+                label.check_question(question)
+                found.statements[key] = label.statements()
+                found.cited[key] = {str(need(source, "id")) for source in label.listed("sources") or ()}
+                found.given.update([key] * label.is_given_as_gold)
+            if key in corpus.gold_sources:
+                with at(f"Gold for {question.id!r}"):
+                    sources[key] = {source.id for source in gold_sources.read(corpus.gold_sources[key])}
+    if not found.cited:
+        raise _nothing_in_common(next(iter(labels)), corpus.order[0])
+    if not sources and not corpus.gold_verdicts:
+        raise _no_gold()
+    return _scores(found, WiderGold({}, corpus.gold_verdicts, (), sources))
 
 
 def _records(source: Any, columns: Columns | None = None) -> Iterator[tuple[str, Any]]:

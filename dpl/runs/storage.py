@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dpl.data import stored_documents
+from dpl.data.collection import Collection, Passages
 from dpl.data.corpus import Corpus, Source
 from dpl.data.fitted import Model, Round, Summary
 from dpl.data.labels import Label, label_column
@@ -56,7 +57,7 @@ RUN = Output(
     "a run",
     _is_run,
     (
-        *("run.json", "weights.json", "labels.jsonl", "corpus.jsonl", "votes.parquet"),
+        *("run.json", "weights.json", "labels.jsonl", "corpus.jsonl", "collection.jsonl", "votes.parquet"),
         *(f"classifier/{part}" for part in _NETWORKS),
         *(f"extractor/{part}" for part in EXTRACTOR.parts),
     ),
@@ -81,7 +82,10 @@ def inputs_of(run: RunData, destination: str | PathLike[str] | None = None) -> l
 
 
 def _made_from(run: RunData) -> list[str]:
-    return [*(source.path for source in run.corpus.sources), *(run.gold_files or ())]
+    # Nothing that dpl writes passes for a folder's document, and exports may be kept beside those.
+    collection = run.corpus.collection and run.corpus.collection.path
+    table = [collection] if collection and not Path(collection).is_dir() else []
+    return [*(source.path for source in run.corpus.sources), *(run.gold_files or ()), *table]
 
 
 def own_folder(run: RunData) -> Path | None:
@@ -114,12 +118,18 @@ def save_run(run: RunData, folder: Path, overwrite: bool) -> None:
         "summary": asdict(run.summary),
         "model": asdict(run.model),
     }
+    if collection := run.corpus.collection:
+        counts = {"size": collection.size, "checksum": collection.passages.checksum()}
+        header["collection"] = {"path": collection.path, **counts, "unread": collection.unread}
     with new_folder(folder, RUN, overwrite=overwrite, inputs=_made_from(run)) as draft:
         _write_json(draft / "run.json", header)
         _write_json(draft / "weights.json", run.weight_records)
         labelled = zip(run.labels, run.corpus.questions(), strict=True)
         write_lines(draft / "labels.jsonl", (label.to_record(*asked) for label, asked in labelled))
         write_lines(draft / "corpus.jsonl", map(stored_documents.to_record, run.corpus.documents))
+        if collection:
+            with (draft / "collection.jsonl").open("wb") as lines:
+                lines.writelines(collection.passages.lines())
         write_votes(run, draft / "votes.parquet")
         if run.classifier is not None:
             run.classifier.save(draft / "classifier")
@@ -175,6 +185,9 @@ def read_run(folder: str | PathLike[str]) -> RunData:
     corpus = Corpus(
         spool.finished(), {}, settings.language, sources, tuple(sentences), columns, skipped, choices
     )
+    if "collection" in header:
+        with _reading(path / "collection.jsonl") as file:
+            corpus = replace(corpus, collection=_read_collection(file, header["collection"]))
     run = RunData(corpus, settings, labels, summary, model, weights, **found)
     run.classifier = _read_classifier(model, path / "classifier")
     run.folder, run.stamp, run.gold_files = path.resolve(), stamp, gold_files
@@ -182,6 +195,16 @@ def read_run(folder: str | PathLike[str]) -> RunData:
     if own_folder(run) is None:
         raise DplError(f"{folder} was replaced while it was being read. Open it again.")
     return run
+
+
+def _read_collection(file: Path, header: dict[str, Any]) -> Collection:
+    passages = Passages()
+    with file.open("rb") as lines:
+        for line in lines:
+            passages.add_line(line)
+    if passages.checksum() != header["checksum"]:
+        raise ValueError("it is not what the run was saved with")
+    return Collection(header["path"], passages, header["size"], tuple(header["unread"]))
 
 
 def stored_extractor(run: RunData) -> Path | None:
