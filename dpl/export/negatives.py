@@ -63,7 +63,7 @@ class _Index:
             for row, unit in zip(own, units, strict=True):
                 if len(unit.sentences) > 1:
                     self.pieces[row] = [document.sentences[i].text for i in unit.sentences]
-            texts = _Texts(units, np.array(own, int), _scraps(units))
+            texts = _Texts(units, np.array(own, int), _scraps([unit.text for unit in units]))
             scraps.update(texts.rows[texts.is_scrap].tolist())
             return texts
 
@@ -72,6 +72,8 @@ class _Index:
             add(passage)
         self.texts, self.wordings = list(rows), list(map(_wording, rows))
         self.is_scrap = np.isin(np.arange(len(rows)), list(scraps))
+        if selection.corpus.collection:  # A passage may hold nothing but scraps.
+            self.is_scrap |= _scraps(self.texts)
         self.vectorizer = TfidfVectorizer(analyzer=self._terms, sublinear_tf=True)
         # Fitting needs a term, which a corpus of stop words lacks.
         self.vectors = self.vectorizer.fit_transform([*self.texts, "0"])[:-1]
@@ -208,9 +210,9 @@ def _likely(item: Item, texts: _Texts) -> np.ndarray:
     return texts.rows[[item.is_evidence(unit) or item.probability(unit) >= _PROBABLE for unit in texts.units]]
 
 
-def _scraps(units: list[Unit]) -> np.ndarray:
+def _scraps(texts: list[str]) -> np.ndarray:
     """Headings, page numbers and the like: short, and under half as long as the document's usual text."""
-    lengths = np.array([sum(not word.isdigit() for word in words.split(unit.text)) for unit in units])
+    lengths = np.array([sum(not word.isdigit() for word in words.split(text)) for text in texts])
     usual = lengths @ lengths / max(lengths.sum(), 1)  # Weighted by length, or scraps would set it.
     return np.asarray(lengths < np.clip(usual / 2, 1, _SCRAP_WORDS))
 

@@ -120,4 +120,4 @@ def _squeezed(text: str) -> str:
 
 
 def _letters(text: str) -> int:
-    return sum(map(str.isalpha, text))
+    return sum(map(str.isalnum, text))

@@ -16,6 +16,7 @@ _WHOLE_HTML = re.compile(r"\s*<(?:table|pre)\b", re.IGNORECASE)
 _RULE = re.compile(r"""^([~^"*#+])\1{3,} *$""", re.MULTILINE)
 # "2.1 Refunds", "Chapter 3. Care" or "4.2. Can I pay later?", but not a numbered clause.
 _NUMBERED = re.compile(r"(Chapter \d+|\d+(?:\.\d+)+)\.? (?=[A-Z])(?:(?:[^\s:]+ ){0,5}\S*\w|.{1,150}\?)")
+_DRAWN_TABLE = re.compile(r"\s*[+|┌][-=─+]{3}")
 _WHOLE = ("fence", "code_block", "table_open")
 
 
@@ -42,27 +43,33 @@ def outline(text: str, is_plain: bool = False) -> Outline:
         if token.map is None:
             continue
         start, end = starts[token.map[0]], starts[token.map[1]] - 1
-        if token.type == "heading_open":
+        # In plain text, an indented # is a shell's prompt, and a table is drawn with lines.
+        is_indented = is_plain and text[start].isspace()
+        if token.type == "heading_open" and not is_indented:
             title = _shown(tokens[number + 1].content)
             parts.append(Part(start, end, level=1 + int(token.tag[1]), title=title))
-        elif token.type in _WHOLE:
+        elif token.type in _WHOLE or (
+            token.type == "paragraph_open" and _DRAWN_TABLE.match(text, start, end)
+        ):
             parts.append(Part(start, end, is_whole=True))
         elif token.type == "html_block" and not _NOT_SHOWN.match(token.content):
             if _says_something(_TAG.sub("", token.content)):
                 parts.append(Part(start, end, bool(_WHOLE_HTML.match(token.content))))
-        elif token.type == "paragraph_open" and _says_something(tokens[number + 1].content):
-            may_be_heading = is_plain and not text[start].isspace()
+        elif token.type in ("paragraph_open", "heading_open") and _says_something(tokens[number + 1].content):
+            may_be_heading = is_plain and not is_indented
             if may_be_heading and (numbered := _NUMBERED.fullmatch(" ".join(text[start:end].split()))):
                 parts.append(Part(start, end, level=2 + numbered[1].count("."), title=numbered[0]))
-            else:
-                parts.append(Part(start, end))
+            elif not (
+                is_plain and "\f" in text[max(start - 3, 0) : end + 3] and text[start:end].strip().isdigit()
+            ):
+                parts.append(Part(start, end))  # A number beside a page break counts the pages.
     return Outline(text, parts)
 
 
 def _says_something(content: str) -> bool:
     """Links alone are a menu, a list of contents or a row of badges."""
     unlinked = _TAG.sub("", _LINK.sub("", content)) if "]" in content or "<" in content else content
-    return any(map(str.isalpha, unlinked)) and not CONTENTS_LINE.search(content[-40:])
+    return any(map(str.isalnum, unlinked)) and not CONTENTS_LINE.search(content[-40:])
 
 
 def _shown(heading: str) -> str:

@@ -67,7 +67,8 @@ class Outline:
 
     def _blocks(self, part: Part, language: str) -> Iterator[Part]:
         text = self.text[part.start : part.end]
-        if not part.is_whole and PAGE_NUMBER.fullmatch(text):
+        # A bare number may be an answer, so only those who know the pages drop it.
+        if not part.is_whole and PAGE_NUMBER.fullmatch(text) and not re.fullmatch(r"[-–\s]*[\d/]+\s*", text):
             return
         is_long = len(text) > (WHOLE_CHARACTERS if part.is_whole else 2 * PASSAGE_CHARACTERS)
         if not is_long:

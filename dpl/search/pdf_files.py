@@ -82,12 +82,15 @@ class _Style:
 
     def level(self, lines: list[Line]) -> int:
         line, text = lines[0], " ".join(line.text for line in lines)
-        if len(text) > _LONGEST_HEADING or not any(map(str.isalpha, text)):
+        is_sentence = text.endswith(".") and text.count(" ") > 6
+        if len(text) > _LONGEST_HEADING or is_sentence or not any(map(str.isalpha, text)):
             return 0
         if line.size in self._larger:
             return 1 + self._larger.index(line.size)
         is_label = self._times[text] > 2 or text.endswith((".", ",", ";"))  # "Note", or a table's head.
-        is_set_off = all(map(self._stands_out, lines)) and not is_label
+        # A file with several sizes of heading keeps bold type for other things.
+        is_wanted = len(self._larger) < 3 or re.match(r"\d+\.\d", text)
+        is_set_off = all(map(self._stands_out, lines)) and is_wanted and not is_label
         return 1 + len(self._larger) if is_set_off else 0
 
     def _stands_out(self, line: Line) -> bool:
@@ -172,5 +175,6 @@ def _joined(lines: list[str], hyphenated: set[str]) -> tuple[str, list[int]]:
 
 def _unwrapped(text: str) -> str:
     """Only the line ends that the writer meant stay. The length is the same."""
+    text = re.sub(r" (the|an?|of|to|and|in|by|with|for)\n(?=\w)", r" \1 ", text)
     lines = (text[start:end] for start, end, _ in blocks(text))
     return "".join(line[:-1].replace("\n", " ") + line[-1:] for line in lines)

@@ -36,7 +36,8 @@ class Candidate:
         self.terms = {*self.body, *index.terms(" ".join(passage.headings))}
         self.pairs = {*pairwise(self.body), *pairwise(self.title)}
         starts = range(0, max(len(self.body) - _WINDOW // 2, 1), _WINDOW // 2)
-        self.windows = [{*self.title, *self.body[start : start + _WINDOW]} for start in starts]
+        self.stretches = [self.body[start : start + _WINDOW] for start in starts]
+        self.windows = [{*self.title, *stretch} for stretch in self.stretches]
 
 
 class Search:
@@ -46,7 +47,7 @@ class Search:
         self._index, self._cosines, terms = index, cosines, index.terms(text)
         self.rarity = index.rarity(terms)
         self._total = sum(self.rarity.values()) or 1.0
-        self._pairs = set(pairwise(terms))
+        self._terms, self._pairs = set(terms), set(pairwise(terms))
         self._bm25 = index.by_words(terms)
         self.rows = best(self._bm25, _CANDIDATES)
         self._best = float(self._bm25[self.rows[0]]) if self.rows else 1.0
@@ -54,6 +55,10 @@ class Search:
 
     def share(self, terms: set[int]) -> float:
         return sum(self.rarity[term] for term in sorted(self.rarity.keys() & terms)) / self._total
+
+    def words_held(self, candidate: Candidate) -> float:
+        """The share of all the query's terms, rare or not, in the passage's best window."""
+        return max(len(self._terms & window) for window in candidate.windows) / max(len(self._terms), 1)
 
     def fit(self, candidate: Candidate) -> Fit:
         title = set(candidate.title)

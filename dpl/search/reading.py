@@ -17,7 +17,7 @@ from dpl.search import html_files, markdown_files, pdf_files, records
 from dpl.search.outline import Outline
 from dpl.system import cache, distribution, progress
 
-_PARSER_VERSION = 1
+_PARSER_VERSION = 2
 _KINDS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
@@ -25,6 +25,8 @@ _KINDS = {
     ".pdf": "pdf",
 }
 _TABLES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp")  # Listed last: they may be scans, but are mostly figures.
+_WEB_FURNITURE = (".css", ".js", ".map", ".svg", ".gif", ".ico", ".woff", ".woff2", ".ttf", ".eot")
 _PACKED = (".gz", ".bz2", ".xz")
 _FILE_BYTES = 500_000_000
 _CACHED_TOGETHER = 200
@@ -76,7 +78,8 @@ class _Reader:
         self.add_files(folder, documents)
         for table in () if documents else tables:
             self.add_records(table)
-        for file in sorted(set(found).difference(documents, () if documents else tables)):
+        others = set(found).difference(documents, () if documents else tables)
+        for file in sorted(others, key=lambda file: (_suffix(file) in _PICTURES, file)):
             is_table = _suffix(file) in _TABLES
             cause = (
                 "a table is not read beside documents" if is_table else "dpl does not read this kind of file"
@@ -141,7 +144,11 @@ def _walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
             [] if is_run else sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         )
         for name in () if is_run else sorted(names):
-            if not name.startswith((".", "~$")) and not cache.is_own(name):
+            if (
+                not name.startswith((".", "~$"))
+                and not name.endswith(_WEB_FURNITURE)
+                and not cache.is_own(name)
+            ):
                 yield Path(parent, name)
 
 
@@ -156,7 +163,7 @@ def _suffix(file: Path) -> str:
 def _content(file: Path) -> bytes:
     try:
         if not file.is_file():
-            raise DplError("it is not a regular file.")
+            raise DplError("it is a broken link, or not a regular file.")
         with archives.unpacked(file) as stream:
             limits.check(stream.seek(0, os.SEEK_END), _FILE_BYTES, "bytes", "it")
             stream.seek(0)

@@ -14,7 +14,7 @@ from dpl.search.outline import PASSAGE_CHARACTERS
 from dpl.text import markup
 
 _NAMES = {
-    "id": "id doc_id docid document_id passage_id chunk_id pid path file filename source url",
+    "id": "id chunk_id passage_id pid doc_id docid document_id",
     "title": "title heading name",
     "text": "text content contents page_content body document passage context abstract article",
     "sentences": "sentences",

@@ -21,7 +21,10 @@ _RIVAL, _MOST_RIVALS = 1.5, 3  # Log-odds below the best.
 _COMPLETES = 0.1  # The share of the query that a chain's second passage must add to its first.
 _ADDS = 0.2  # How much more of a statement a passage must hold than those that are already found.
 _IN_CONTEXT = 0.3  # What the fit to the whole answer counts in choosing a statement's passage.
-_COPY = 0.9
+# In a large collection some passage shares a few words with any statement, true or not. So one that the whole
+# answer did not find must hold this share of them.
+_OFF_TOPIC = 0.6
+_COPY = 0.75
 
 
 def retrieve(corpus: Corpus, settings: Settings, with_answers: bool = True) -> Corpus:
@@ -57,24 +60,22 @@ def _find(index: Index, texts: list[str]) -> list[int]:
     first, *others = sorted(map(candidate, dict.fromkeys(whole.rows or [0])), key=in_context, reverse=True)
     found = [first]
 
-    def add(passage: Candidate) -> None:
-        if not any(_is_copy(passage, other) for other in found):
-            found.append(passage)
-
     for rival in others:
-        if len(found) <= _MOST_RIVALS and in_context(rival) >= in_context(first) - _RIVAL:
-            add(rival)
+        is_close = len(found) <= _MOST_RIVALS and in_context(rival) >= in_context(first) - _RIVAL
+        if is_close and not any(_is_copy(whole, rival, other) for other in found):
+            found.append(rival)
     if len(texts) == 1 and (lacking := whole.rarity.keys() - first.terms):
         for second in _completing(
             whole, first, [*others, *map(candidate, best(index.by_words(lacking), 10))]
         ):
-            add(second)
+            found += [second] * (not any(_is_copy(whole, second, other) for other in found))
     for search in searches:
         offered = [*found, *others, *map(candidate, search.rows)]
         fittest = max(offered, key=lambda c: search.score(c) + _IN_CONTEXT * in_context(c))
-        if search.fit(fittest).held >= max(search.fit(other).held for other in found) + _ADDS:
-            add(fittest)
-    return [passage.row for passage in found]
+        adds = search.fit(fittest).held - max(search.fit(other).held for other in found)
+        if adds >= _ADDS and (fittest in others or search.words_held(fittest) >= _OFF_TOPIC):
+            found.append(fittest)
+    return [passage.row for passage in dict.fromkeys(found)]
 
 
 def _completing(whole: Search, first: Candidate, others: list[Candidate]) -> Iterator[Candidate]:
@@ -91,8 +92,10 @@ def _completing(whole: Search, first: Candidate, others: list[Candidate]) -> Ite
         yield most
 
 
-def _is_copy(passage: Candidate, original: Candidate) -> bool:
-    """The same text in another file would only split the evidence. Under another heading it says more."""
-    pairs = set(pairwise(passage.body))
-    is_within = original.terms.issuperset([*passage.body, *passage.title])
-    return is_within and len(pairs & original.pairs) >= _COPY * len(pairs)
+def _is_copy(whole: Search, passage: Candidate, original: Candidate) -> bool:
+    """Whether it has the same text where that matters, however it was cut. It would split the evidence."""
+    stretch = max(passage.stretches, key=lambda stretch: whole.share(set(stretch)))
+    if whole.share({*stretch, *passage.title} - original.terms) > 0:  # Another version may have the number.
+        return False
+    pairs = set(pairwise(stretch))
+    return bool(pairs) and len(pairs & original.pairs) >= _COPY * len(pairs)

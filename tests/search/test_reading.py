@@ -34,7 +34,7 @@ def test_markdown(sentences, tmp_path, line_end):
     )
     text = (
         "---\ntitle: Guide\ntags: [a]\n---\n- [Home](/)\n- [Set up](#set-up)\n\nWelcome, Zoë. Read on.\n\n"
-        f"## *Set* `up` {{#set-up}}\n\n<!-- A secret. -->\n\n{code}\n\nPrices\n------\n\n{table}\n\n- 7 -\n\n"
+        f"## *Set* `up` {{#set-up}}\n\n<!-- A secret. -->\n\n{code}\n\nPrices\n------\n\n{table}\n\n1850\n\n- 7 -\n\n"
         "<script>alert('Hello.')</script>\n\n[home]: https://example.com\n"
     )
     assert sentences("a.md", "\ufeff" + text.replace("\n", line_end)) == [
@@ -42,11 +42,17 @@ def test_markdown(sentences, tmp_path, line_end):
         ("Guide", "Read on."),
         ("Set up", code),
         ("Prices", table),
+        ("Prices", "1850"),
     ]
     assert dpl.document_text(tmp_path / "a.md") == (tmp_path / "a.md").read_text("utf-8-sig") == text
 
 
 def test_plain_text_may_be_indented_and_packed(sentences):
+    assert sentences("b.txt", "Try:\n\n  # make all\n\n+---+\n|A. B|\n+---+\n\n7\n\n\f") == [
+        (None, "Try:"),
+        (None, "# make all"),
+        (None, "+---+\n|A. B|\n+---+"),
+    ]
     text = "Hours\n~~~~~\n\n    We open at nine. We close at five.\n\n2.1. Holidays\n\n2.2 We rest in July.\n"
     assert sentences("a.txt.gz", gzip.compress(text.encode())) == [
         ("Hours", "We open at nine."),

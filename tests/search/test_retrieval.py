@@ -53,6 +53,26 @@ def test_a_chain_is_followed_to_a_second_document():
     assert [source.id for source in label.sources] == ["Blue Harbour", "Ida Strand"]
 
 
+def test_a_name_that_stands_elsewhere_in_the_collection_is_no_support():
+    topics = [
+        {"text": f"Refunds for order type {n} reach your card after our staff approve."} for n in range(12)
+    ]
+    collection = [{"text": REFUND}, *topics, {"id": "history", "text": "Ida Strand painted the harbour."}]
+    asked = {
+        "question": "How do refunds work?",
+        "answer": f"{REFUND} Each cheque is signed and posted by Ida Strand.",
+    }
+    (label,) = dpl.denoise([asked], collection=collection, preset="fast")
+    assert [statement.support for statement in label.statements] == ["supported", "unsupported"]
+
+
+def test_a_text_that_is_cut_in_two_ways_is_cited_once():
+    rule = "A refund of a returned parcel reaches your bank card within 14 working days of its arrival."
+    collection = [{"text": f"Hello. {rule}"}, {"text": f"{rule} Goodbye."}, {"text": DEPOT}]
+    (label,) = dpl.denoise(QUESTIONS[:1], collection=collection, preset="fast")
+    assert len(label.probabilities) == 2 and len(label.sources) == 1
+
+
 def test_embeddings_find_other_words_and_only_new_text_is_embedded(folder, monkeypatch):
     from dpl.data.settings import Settings
     from dpl.search.retrieval import retrieve
