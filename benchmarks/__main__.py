@@ -8,6 +8,7 @@ from pathlib import Path
 NAMES = (
     "accuracy",
     "learning",
+    "budgets",
     "ablation",
     "extractor",
     "speed",

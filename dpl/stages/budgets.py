@@ -71,7 +71,7 @@ def spend(voter: Voter, verdicts: Verdicts, passes: Passes) -> Bought:
         for evidence, verdict, own in json.loads(result):
             doubts.append((evidence, verdict))
             ranked.append(own)
-    by_evidence, by_verdict = np.argsort(-np.round(doubts, 4), 0, kind="stable").T.tolist()
+    by_evidence, by_verdict = map(most_first, np.transpose(doubts))
     bought: dict[str, dict[Key, Sequence[np.ndarray]]] = {}
     for verifier in verifiers:
         bought[verifier.name] = {keys[n]: () for n in by_verdict[: questions_within(verifier, len(keys))]}
@@ -82,6 +82,10 @@ def spend(voter: Voter, verdicts: Verdicts, passes: Passes) -> Bought:
             _judge(function, wanted, passes) if isinstance(function, Judge) else _buy(asker, wanted, passes)
         )
     return bought
+
+
+def most_first(doubts: np.ndarray) -> list[int]:
+    return np.argsort(-doubts.round(4), kind="stable").tolist()
 
 
 def usage(bought: Bought) -> dict[str, dict[str, Any]]:

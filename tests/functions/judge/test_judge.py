@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import dpl
+from dpl.cli import main
 from dpl.functions.judge import server as servers
 from dpl.stages import budgets
 
@@ -300,3 +301,15 @@ def test_the_manuals_example_runs(server):
     assert addresses == 1
     exec(example, {})
     assert len(server.requests) == int(0.3 * len(dpl.sample()))
+
+
+def test_the_commands_take_a_judge(server, mills, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MILL_KEY", KEY)
+    mills(6).save("mills.jsonl")
+    judge = f"--judge tiny --judge-url {server.url} --judge-key-env MILL_KEY"
+    assert main(f"denoise mills.jsonl --out run --preset fast {judge} --budget judge=0.5".split()) == 0
+    printed = capsys.readouterr()
+    assert "expect 3 calls" in printed.err and "judge was asked about 3 questions" in printed.out
+    assert main(f"apply run mills.jsonl --out again {judge}".split()) == 0
+    assert [headers["authorization"] for headers in server.headers] == [f"Bearer {KEY}"] * 3
