@@ -54,9 +54,9 @@ def _document(document: Document) -> list[Any]:
         starts = {start for start, _ in headings}
         headings = [[i, c.place] for i, c in enumerate(cited) if i in starts or c.place != cited[i - 1].place]
         repeats, sources = Counter[str](), []
-        for citation, text in zip(cited, sentences_of(document), strict=True):
+        for citation, text, s in zip(cited, sentences_of(document), document.sentences, strict=True):
             repeats[name := checksum([citation.id, text])] += 1
-            sources.append([citation.id, f"{name}-{repeats[name]}"])
+            sources.append([citation.id, f"{name}-{repeats[name]}", [s.start, s.end]])
     return [document.id, texts, headings, sentences_checksum(document), sources]
 
 

@@ -1,9 +1,9 @@
 """The command that makes a run again, with all of its options, for the report to add `--gold` to."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,20 +19,22 @@ class Rerun(NamedTuple):
 
 
 def rerun_command(run: RunData) -> Rerun:
-    inputs = [_short(source.path) for source in run.corpus.sources]
-    files = [_short(path) for path in run.function_files]
+    corpus, blanks = run.corpus, []
+
+    def paths(known: Iterable[str | None], blank: str) -> list[str]:
+        if not (found := [_short(path) for path in known if path]):
+            blanks.append(blank)
+        return found or [blank]
+
+    words = ["dpl", "denoise", *paths((source.path for source in corpus.sources), "INPUT")]
+    if corpus.collection:
+        words += ["--collection", *paths([corpus.collection.path], "COLLECTION")]
     own = [name for name in run.weight_records if name not in run.summary.built_in]
-    needs_code = not all(_is_installed(run, name) for name in own)
-    blanks = ["INPUT"] * (not inputs) + ["FUNCTIONS.py"] * (needs_code and not files)
-    options = [
-        *(("--functions", file) for file in files or ["FUNCTIONS.py"] * needs_code),
-        *_settings(run),
-        *(("--column", f"{field}={name}") for field, name in run.corpus.columns.items()),
-        *[("--skip-bad",)] * bool(run.corpus.skipped),
-        *_lineup(run),
-        ("--out", _next_folder(run.folder)),
-    ]
-    words = ["dpl", "denoise", *(inputs or ["INPUT"]), *(word for option in options for word in option)]
+    if run.function_files or not all(_is_installed(run, name) for name in own):
+        words += chain(*(("--functions", path) for path in paths(run.function_files, "FUNCTIONS.py")))
+    words += chain(*(("--column", f"{field}={name}") for field, name in corpus.columns.items()))
+    words += ["--skip-bad"] if corpus.skipped else []
+    words += chain(*_settings(run), *_lineup(run), ("--out", _next_folder(run.folder)))
     return Rerun(shlex.join(words), blanks)
 
 

@@ -2,7 +2,7 @@
 
 function goldLine(q) {
   const [check, evidence, unseen, { verdicts }] = [checkOf(q), evidenceOf(q), unseenOf(q), labelOf(q)];
-  const { files, sentences } = q.passage;
+  const { files, sentences, spans } = q.passage;
   const hasVerdicts = verdicts.length && (check || q.gold.hasVerdicts);
   return {
     document_id: q.passage.id,
@@ -17,6 +17,7 @@ function goldLine(q) {
     }),
     ...(files && {
       sentences: evidence.map((i) => sentences[i]),
+      spans: evidence.map((i) => spans[i]),
       sources: evidence.map((i) => ({ id: files[i] })),
     }),
     ...(check && { state: stateOf(q), checked_at: new Date(check.at).toISOString() }),

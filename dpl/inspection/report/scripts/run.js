@@ -13,6 +13,7 @@ const signals = data.signals.map((row) => named("name kind weight isOwn descript
 const passages = data.documents.map((row) => {
   const { sources, ...passage } = named("id sentences headings checksum sources", row);
   passage.files = sources?.map(([file]) => file);
+  passage.spans = sources?.map(([, , span]) => span);
   passage.names = sources?.map(([, name]) => name) ?? [...passage.sentences.keys()];
   return passage;
 });
