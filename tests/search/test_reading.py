@@ -34,7 +34,8 @@ def test_markdown(sentences, tmp_path, line_end):
     )
     text = (
         "---\ntitle: Guide\ntags: [a]\n---\n- [Home](/)\n- [Set up](#set-up)\n\nWelcome, Zoë. Read on.\n\n"
-        f"## *Set* `up` {{#set-up}}\n\n<!-- A secret. -->\n\n{code}\n\nPrices\n------\n\n{table}\n\n1850\n\n- 7 -\n\n"
+        f"## *Set* `up` {{#set-up}}\n\n<!-- A secret. -->\n\n{code}\n\nPrices\n------\n\n{table}\n\n"
+        "1850\n\n- 7 -\n\n"
         "<script>alert('Hello.')</script>\n\n[home]: https://example.com\n"
     )
     assert sentences("a.md", "\ufeff" + text.replace("\n", line_end)) == [
