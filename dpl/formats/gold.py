@@ -284,12 +284,8 @@ class _Reader:
         label.check_question(question)
         named = [[need(source, "id"), quote] for source, quote in zip(cited, quotes, strict=True)]
         self._add_sources(key, gold_sources.read(named))
-        # Of the passages that are found now, only those with its evidence were surely seen.
-        gold = self.gold[key]
-        seen = {document.sentences[index].paragraph for index in gold}
-        gold.unseen = frozenset(
-            i for i, s in enumerate(document.sentences) if seen and s.paragraph not in seen
-        )
+        if gold := self.gold[key]:  # There is no telling which of the other sentences were seen.
+            gold.unseen = frozenset(range(len(document.sentences))).difference(gold)
         return True
 
     def _recut(

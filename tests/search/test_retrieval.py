@@ -144,7 +144,7 @@ def test_a_correction_finds_its_sentence_after_the_collection_has_changed(folder
     line = {"document_id": "refund", "question_id": "refund", "evidence": [7], "sentences_checksum": "k0"}
     line |= {"sentences": ["Gift cards are never refunded."], "sources": [{"id": "guides/billing.md"}]}
     label = dpl.denoise(QUESTIONS, collection=folder, preset="fast", gold=[line])["refund"]
-    assert label.given_as_gold and label.evidence == (1,)
+    assert label.given_as_gold and label.evidence == (1,) and 0 in label.unseen
 
 
 def test_the_commands(folder, tmp_path, monkeypatch, capsys):
