@@ -7,6 +7,8 @@ from pathlib import Path
 
 NAMES = (
     "accuracy",
+    "verdicts",
+    "unseen",
     "learning",
     "budgets",
     "ablation",

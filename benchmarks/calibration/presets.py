@@ -71,13 +71,12 @@ class Calibrator:
 
         return fit_head(doubts, np.array(weights), log_likelihood, np.eye(1))
 
-    def verdicts(self, left_out: Collection[str] = ()) -> dict[str, Any]:
-        by_words = fit_by_words(self._judged, left_out)
-        doubt = presets()["best"].inference_doubt
-        return {
-            "verdicts": by_words,
-            "inferred_verdicts": fit_by_inference(self._judged, by_words, doubt, left_out),
-        }
+    def by_words(self, left_out: Collection[str] = ()) -> dict[str, Any]:
+        return {"verdicts": fit_by_words(self._judged, left_out)}
+
+    def verdicts(self) -> dict[str, Any]:
+        found, doubt = self.by_words(), presets()["best"].inference_doubt
+        return found | {"inferred_verdicts": fit_by_inference(self._judged, found["verdicts"], doubt, ())}
 
     def costly(self, preset: Preset, model: Model, left_out: Collection[str] = ()) -> Preset:
         model = replace(
