@@ -1,38 +1,47 @@
-"""What `default` loses without each family of functions, each factor, EM or the classifier."""
+"""What `fast` loses without each family of functions or factors."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 import dpl
-from benchmarks.splits import report_set
-from benchmarks.statistics import difference, f1_scores, print_table
+from benchmarks.results import kept
+from benchmarks.splits import DOMAINS, first, report_set
+from benchmarks.statistics import f1_scores, print_table
 from dpl.functions.presets import CLASSIFIER, catalogue, presets
 
-SETS = ("multirc", "hotpotqa-a")
+QUESTIONS = 200  # Of each corpus.
 
 
-def ablations() -> dict[str, dict[str, Any]]:
-    signals = [catalogue()[name] for name in presets()["default"].priors if name != CLASSIFIER]
-    factors = [signal.name for signal in signals if isinstance(signal, dpl.Factor)]
-    families = defaultdict(list)
-    for signal in signals:
-        if isinstance(signal, dpl.LabelingFunction):
-            families[signal.function.__module__.rpartition(".")[2]].append(signal.name)
-    return {
-        **{f"The functions of `{family}.py`": {"drop": names} for family, names in families.items()},
-        "All factors": {"drop": factors},
-        **{f"`{name}`": {"drop": [name]} for name in factors},
-        "EM and the classifier": {"rounds": 0},
-        "The classifier": {"drop": [CLASSIFIER]},
-    }
+def families() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for name in presets()["fast"].priors:
+        if name != CLASSIFIER:
+            path = catalogue()[name].function.__module__.removeprefix("dpl_").replace(".", "/")
+            found[f"`{path}.py`"].append(name)
+            found["All factors"] += [name] * path.startswith("factors")
+    return dict(sorted(found.items()))
+
+
+def changes(data: Path, name: str) -> list[float]:
+    corpus = first(report_set(data, name), QUESTIONS)
+    whole, *without = (
+        f1_scores(corpus, dpl.denoise(corpus, preset="fast", drop=names).labels).mean()
+        for names in ([], *families().values())
+    )
+    return [f1 - whole for f1 in without]
 
 
 def main(data: Path, work: Path) -> None:
-    corpora = [report_set(data, name) for name in SETS]
-    whole = [f1_scores(corpus, dpl.denoise(corpus).labels) for corpus in corpora]
-    rows = []
-    for description, options in ablations().items():
-        without = [f1_scores(corpus, dpl.denoise(corpus, **options).labels) for corpus in corpora]
-        rows.append([description, *map(difference, corpora, without, whole)])
-    print_table("F1 change when `default` goes without", ["Left out", *SETS], rows)
+    names = (*DOMAINS, "multirc", "hotpotqa-a")
+    *domains, multirc, hotpotqa = (
+        kept(work / "ablation" / f"{n}.json", partial(changes, data, n)) for n in names
+    )
+    rows = zip(families(), np.mean(domains, 0), multirc, hotpotqa, strict=True)
+    print_table(
+        "F1 change when `fast` goes without",
+        ["Left out", "Mean of the eight", "MultiRC", "HotpotQA a"],
+        [[family, *(f"{change:+.1f}" for change in own)] for family, *own in rows],
+    )

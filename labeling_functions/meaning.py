@@ -7,7 +7,7 @@ import dpl
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
-@dpl.labeling_function(kind="score", shortlist=32)
+@dpl.labeling_function(kind="score", shortlist=24)
 def embedding_similarity(x: dpl.Instance) -> float:
     """The sentence is close in meaning to the question and the answer."""
     return float(x.sentence.embedding @ x.query.embedding)

@@ -3,6 +3,7 @@
 import inspect
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import dpl_readers
@@ -99,3 +100,19 @@ def test_the_reference_says_what_each_preset_adds():
         assert before <= after
         named = set(re.findall(r"`(\w+)`", rows[larger]))
         assert named & catalogue().keys() == (after - before) & catalogue().keys()
+
+
+def test_the_architectures_picture_is_the_folder_listing_in_the_order_of_imports():
+    picture = FENCE.search(text(ROOT / "docs/architecture.md"))[3]
+    drawn = {
+        folder: re.findall(r"^    (\S+)", inside, re.MULTILINE)
+        for folder, inside in re.findall(r"^(\w+)/.*\n((?:    .*\n)*)", picture, re.MULTILINE)
+    }
+    assert all((ROOT / folder).is_dir() for folder in drawn)
+    for folder in ("dpl", "readers"):
+        packages = [f"{path.parent.name}/" for path in (ROOT / folder).glob("*/__init__.py")]
+        modules = [path.name for path in (ROOT / folder).glob("[a-z]*.py")]
+        assert sorted(drawn[folder]) == sorted(packages + modules)
+    contracts = tomllib.loads(text(ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"]
+    layers = next(contract["layers"] for contract in contracts if contract.get("containers") == ["dpl"])
+    assert [re.match(r"\w+", name)[0] for name in drawn["dpl"]] == re.findall(r"\w+", " ".join(layers[1:]))

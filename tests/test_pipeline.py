@@ -82,7 +82,7 @@ def test_fast_never_imports_torch():
 
 def test_pretrained_models_see_only_the_questions_in_doubt():
     run, fast = dpl.denoise(dpl.sample()), denoise(dpl.sample())
-    asked = run.votes["reranker"].notna().groupby("question_id").any()
+    asked = run.votes["embedding_similarity"].notna().groupby("question_id").any()
     confidences = [[fast[name].confidence for name in asked.index[asked == side]] for side in (True, False)]
     assert 0 < asked.mean() < 0.5 and np.mean(confidences[0]) < np.mean(confidences[1]) - 0.05
 

@@ -46,7 +46,7 @@ def with_evidence(data: Path) -> dict[str, Weighted]:
         "xquad long": variants.joined(xquad, 20),
     }
     # The last two are the only ones that need two sentences or more, whatever the question looks like.
-    weights = {"xquad-de": VARIANT, "hotpotqa chains": 0.6, "multirc": 2.5, "hotpotqa": 1.5}
+    weights = {"xquad-de": VARIANT, "hotpotqa chains": 0.9, "multirc": 4.5, "hotpotqa": 4.0}
     real = {name: Weighted(corpus, weights.get(name, 1.0)) for name, corpus in tune.items()}
     return real | {name: Weighted(corpus, weights.get(name, VARIANT)) for name, corpus in made.items()}
 

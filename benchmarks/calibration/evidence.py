@@ -30,7 +30,7 @@ from dpl.stages.voting import Voter
 FEWEST_ROWS = 200  # A smaller corpus counts for less.
 # Chosen by leaving corpora out. A looser fit gains on the corpora that it saw, and loses on the others.
 SCREEN_RIDGE = 0.1
-RIDGE, SCALE_RIDGE, SIZE_RIDGE, SIZE_NOISE = 1e-3, 0.03, 0.02, 0.3
+RIDGE, SCALE_RIDGE, SIZE_RIDGE, SIZE_NOISE = 1e-3, 0.03, 0.02, 0.2
 
 
 @dataclass

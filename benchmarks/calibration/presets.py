@@ -13,6 +13,7 @@ from benchmarks import splits
 from benchmarks.calibration import corpora, evidence
 from benchmarks.calibration.evidence import Part, Table, row_weights
 from benchmarks.calibration.fitting import fit_head
+from benchmarks.calibration.paraphrases import paraphrases
 from benchmarks.calibration.verdicts import Judged, fit_by_inference, fit_by_words, judged
 from benchmarks.statistics import best_f1
 from dpl.data.fitted import Model
@@ -22,6 +23,7 @@ from dpl.learning.supervised import row_gold
 from dpl.stages.voting import Voter
 
 COSTLY_QUESTIONS = 110  # Of each corpus. The costly functions take about a second a question.
+PARAPHRASED = 0.15  # The same weight as a corpus of altered statements has.
 # Confidence is fitted on corpora that the model has seen, and equally on corpora that it has not.
 UNSEEN_GROUPS = (
     ("clapnq", "contractnli", "xquad"),
@@ -36,7 +38,10 @@ class Calibrator:
         self._data, self._fast = data, presets()["fast"]
         self._corpora = corpora.with_evidence(data)
         self._start = line_up(Settings(), preset=self._fast).untaught()
-        self._parts = [Part.voted(name, own, self._fast, self._start) for name, own in self._corpora.items()]
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        return [Part.voted(name, own, self._fast, self._start) for name, own in self._corpora.items()]
 
     def evidence_model(self, left_out: Collection[str] = ()) -> Model:
         weights = row_weights(self._parts, left_out)
@@ -76,7 +81,9 @@ class Calibrator:
 
     def verdicts(self) -> dict[str, Any]:
         found, doubt = self.by_words(), presets()["best"].inference_doubt
-        return found | {"inferred_verdicts": fit_by_inference(self._judged, found["verdicts"], doubt, ())}
+        reworded = {"paraphrases": (corpora.Weighted(paraphrases(), PARAPHRASED), "supported")}
+        cases = [*self._judged, *judged(reworded, self._fast, self._start)]
+        return found | {"inferred_verdicts": fit_by_inference(cases, found["verdicts"], doubt, ())}
 
     def costly(self, preset: Preset, model: Model, left_out: Collection[str] = ()) -> Preset:
         model = replace(

@@ -25,13 +25,13 @@ CLASSIFIER = "classifier"
 
 @dataclass(frozen=True)
 class Preset:
-    """`benchmarks/calibrate.py` fits the numbers in presets.json. A prior of None is the function's own."""
+    """`benchmarks.calibration` fits the numbers in presets.json. A prior of None is the function's own."""
 
     priors: Mapping[str, float | None]
     # Its costly functions see only queries whose confidence is below this. With None, they see all.
     doubt: float | None = None
     yielding: float = 1.0  # The share of their weights that the other functions keep on those queries.
-    inference_doubt: float | None = None  # The inference model judges verdicts that are less sure than this.
+    inference_doubt: float | None = None  # The inference model reads statements less surely supported.
     fine_tunes: bool = False  # Whether its extractor has a fine-tuned reranker.
     published: bool = False  # Whether it learns as the paper does.
     needs_conceptnet: bool = False

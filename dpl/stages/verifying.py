@@ -106,7 +106,8 @@ def is_doubtful(case: Case, chances: np.ndarray, doubt: float | None) -> bool:
     query = case.row.query
     if doubt is None or query._context.settings.language != "en" or case.statement not in query.stated:
         return False
-    return max(chances[SUPPORTED], chances[EMPTY]) < doubt
+    # Words can show that a statement is supported, but not that it is not: it may be a paraphrase.
+    return chances[SUPPORTED] < doubt
 
 
 def verdict_of(chances: np.ndarray) -> Support:
