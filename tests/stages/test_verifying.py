@@ -137,3 +137,20 @@ def test_a_function_sees_each_statement_but_is_not_asked_twice_for_nothing(answe
     found = label(answer, extra=[reads, ignores])
     assert seen == {statement.text for statement in found.statements} and len(seen) == 2
     assert blind == list(range(12))
+
+
+@pytest.mark.parametrize(
+    ("answer", "support", "sentence"),
+    [
+        ("A doctor checked a baby.", "supported", 1),
+        ("The company fired some employees.", "supported", 2),
+        ("Mars has two moons.", "unsupported", None),
+    ],
+)
+def test_default_tells_a_paraphrase_from_an_unrelated_statement(answer, support, sentence):
+    context = (
+        "The hall was painted in May. The physician examined the infant. The firm dismissed forty workers."
+    )
+    (label,) = dpl.denoise([{"context": context, "question": "What happened?", "answer": answer}])
+    assert label.statements[0].support == support
+    assert sentence in label.evidence if sentence else not label.evidence
