@@ -146,7 +146,10 @@ def _assemble(
         settings=labeller.settings,
         labels=labels,
         summary=replace(
-            summary, evidence_size=size, asked={name: len(own) for name, own in labeller.bought.items()}
+            summary,
+            evidence_size=size,
+            asked={name: len(own) for name, own in labeller.bought.items()},
+            usage=budgets.usage(labeller.bought),
         ),
         model=labeller.model,
         weight_records={name: record | statistics.get(name, {}) for name, record in records.items()},

@@ -38,3 +38,4 @@ class Summary:
     # For each of the user's functions, what tells it from another of the same name.
     signatures: dict[str, Any] = field(default_factory=dict)
     asked: dict[str, int] = field(default_factory=dict)  # How many questions each costly function was asked.
+    usage: dict[str, dict[str, Any]] = field(default_factory=dict)  # A judge's calls, tokens and abstentions.

@@ -24,6 +24,15 @@ def verdicts(run: RunData) -> Iterator[str]:
         yield f"Of {counted(total, 'statement')}: {', '.join(parts)}."
 
 
+def usage(run: RunData) -> Iterator[str]:
+    for name, used in run.summary.usage.items():
+        tokens = f"{used['input_tokens']:,} input tokens and {used['output_tokens']:,} output tokens"
+        cached = f" The cache answered {used['cached']:,} more." if used["cached"] else ""
+        yield f"{name} used {counted(used['calls'], 'call')}, with {tokens}.{cached}"
+        for cause, count in used["abstentions"].items():
+            yield f"{name} abstained on {counted(count, 'question')}, where replies {cause}."
+
+
 def learning(run: RunData) -> Iterator[str]:
     summary = run.summary
     if summary.gold:
@@ -46,6 +55,7 @@ def learning(run: RunData) -> Iterator[str]:
         yield "The classifier learned from some questions, and carried that to the others."
     for name, count in summary.asked.items():
         yield f"{name} was asked about {counted(count, 'question')}, those in most doubt."
+    yield from usage(run)
     own = {
         n: r for n, r in run.weight_records.items() if n not in summary.built_in and r["kind"] != "verifier"
     }

@@ -22,6 +22,7 @@ from dpl.graph.traits import traits
 from dpl.graph.weighing import Weighing
 
 # For each function with a budget, the questions that it was spent on, and its values for their queries.
+# A judge's are followed by its verdicts.
 Bought = Mapping[str, Mapping[Key, Sequence[np.ndarray]]]
 
 

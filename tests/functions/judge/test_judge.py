@@ -11,7 +11,6 @@ import pytest
 import dpl
 from dpl.cli import main
 from dpl.functions.judge import server as servers
-from dpl.stages import budgets
 
 KEY = "sk-made-up-for-this-test"
 KETTLE = {
@@ -26,23 +25,11 @@ def denoise(corpus, judge, **options):
     return dpl.denoise(corpus, preset="fast", extra=[judge], **options)
 
 
-@pytest.fixture
-def used(monkeypatch):
-    """The last run's usage."""
-    found, spend = {}, budgets.spend
-
-    def watched(*arguments):
-        found.update(budgets.usage(bought := spend(*arguments)).get("judge", {}))
-        return bought
-
-    monkeypatch.setattr(budgets, "spend", watched)
-    return found
-
-
-def test_a_good_judge_earns_its_weight_in_one_call_a_question(server, mills, used):
+def test_a_good_judge_earns_its_weight_in_one_call_a_question(server, mills):
     run = denoise(corpus := mills(40), server.judge())
     assert len(server.requests) == 40 and run.weights.weight["judge"] > 3 * run.weights.prior["judge"]
     assert run.evaluate()["f1"] > dpl.denoise(corpus, preset="fast").evaluate()["f1"] + 15
+    used = run.summary.usage["judge"]
     assert used == {"calls": 40, "input_tokens": 16000, "output_tokens": 800, "cached": 0, "abstentions": {}}
 
 
@@ -56,10 +43,11 @@ def test_the_default_budget_is_finite_and_the_bill_comes_before_the_first_call(s
     assert sent / 5 < int(printed[0].split("about ")[1].split()[0].replace(",", "")) < sent / 3
 
 
-def test_nothing_is_paid_for_twice(server, mills, used, tmp_path):
+def test_nothing_is_paid_for_twice(server, mills, tmp_path):
     corpus = mills(8)
     dpl.denoise(corpus, preset="fast").dry_run(server.judge(budget=3))
     run = denoise(corpus, server.judge(budget=3, timeout=9, concurrency=2), seed=4)
+    used = run.summary.usage["judge"]
     assert len(server.requests) == 3 and (used["calls"], used["cached"]) == (0, 3)
     run.save(tmp_path / "run")
     dpl.load_run(tmp_path / "run").apply(corpus, extra=[server.judge()])
@@ -126,9 +114,10 @@ def test_verdicts_count_by_the_weight_that_the_evidence_earns(is_guessing, serve
         (lambda s: (200, b"<html>Welcome</html>"), "no chat completions"),
     ],
 )
-def test_a_bad_reply_is_an_abstention_and_many_stop_the_run(reply, cause, server, mills, used):
+def test_a_bad_reply_is_an_abstention_and_many_stop_the_run(reply, cause, server, mills):
     server.respond = lambda r: reply(server) if "mill 0" in str(r) else server.good(r)
-    votes = denoise(mills(), server.judge()).votes["judge"]
+    run = denoise(mills(), server.judge())
+    votes, used = run.votes["judge"], run.summary.usage["judge"]
     assert (votes["d0"] == 0).all() and (votes["d1"] != 0).all() and sum(used["abstentions"].values()) == 1
     server.respond = lambda request: reply(server)
     with pytest.raises(dpl.DplError, match=rf"most replies of tiny cannot be used\. Of \d+, .*{cause}"):
@@ -311,5 +300,6 @@ def test_the_commands_take_a_judge(server, mills, tmp_path, monkeypatch, capsys)
     assert main(f"denoise mills.jsonl --out run --preset fast {judge} --budget judge=0.5".split()) == 0
     printed = capsys.readouterr()
     assert "expect 3 calls" in printed.err and "judge was asked about 3 questions" in printed.out
+    assert "judge used 3 calls, with 1,200 input tokens and 60 output tokens." in printed.out
     assert main(f"apply run mills.jsonl --out again {judge}".split()) == 0
     assert [headers["authorization"] for headers in server.headers] == [f"Bearer {KEY}"] * 3
