@@ -9,12 +9,13 @@ import numpy as np
 import dpl
 from benchmarks.baselines import BASELINES
 from benchmarks.results import kept
-from benchmarks.splits import DOMAINS, READING, REPORT_SETS, report_set
+from benchmarks.splits import DOMAINS, READING, REPORT_SETS, first, report_set
 from benchmarks.statistics import difference, f1_scores, print_table
 from dpl.data.corpus import Corpus
 from dpl.data.documents import Key
 
-PRESETS = ("fast", "default", "best")
+PRESETS = ("fast", "default")
+BEST_QUESTIONS = 100  # Of each set, since `best` takes about a second a question.
 RIVALS = ("word overlap", "reranker", "majority vote", "Snorkel")
 
 
@@ -35,6 +36,8 @@ def of_labels(corpus: Corpus, labels: Sequence[dpl.Label], candidates: Mapping[K
 
 def measure(data: Path, name: str, method: str) -> dict:
     corpus = report_set(data, name)
+    if method == "best":
+        corpus = first(corpus, BEST_QUESTIONS)
     if method in BASELINES:
         return {"f1": BASELINES[method](corpus).tolist()}
     run = dpl.denoise(corpus, preset=method)
@@ -89,6 +92,11 @@ def main(data: Path, work: Path) -> None:
     for preset in PRESETS:
         rows = with_mean({name: doubt(own) for name, own in found[preset].items()})
         print_table(f"The confidence of `{preset}`", ["Set", *DOUBT], rows)
+    best = {name: measured(data, work, name, "best")["f1"] for name in REPORT_SETS}
+    rows = with_mean(
+        {n: [*(found[p][n]["f1"][: len(f1)].mean() for p in PRESETS), f1.mean()] for n, f1 in best.items()}
+    )
+    print_table(f"The first {BEST_QUESTIONS} questions or so", ["Set", *PRESETS, "best"], rows)
     published = [
         [m, f"{measured(data, work, 'multirc', m)['f1'].mean():.1f}"]
         for m in ("paper", "distant supervision")

@@ -10,9 +10,10 @@ from sklearn.metrics import roc_auc_score
 import dpl
 from benchmarks.accuracy import PRESETS
 from benchmarks.results import kept
-from benchmarks.splits import SUPPORT, Verdicts, support_set
+from benchmarks.splits import SUPPORT, Verdicts, first, support_set
 from benchmarks.statistics import print_table
 
+BEST_STATEMENTS = 400  # About as many of each set, since `best` takes two seconds a statement.
 HEADER = [
     "AUROC",
     "Calibration error",
@@ -51,6 +52,8 @@ def scores(found: Mapping[str, list]) -> list[str]:
 
 def measure(data: Path, name: str, preset: str) -> dict[str, list]:
     corpus, gold = support_set(data, name, "report")
+    if preset == "best":
+        corpus = first(corpus, BEST_STATEMENTS * len(gold) // sum(map(len, gold.values())))
     return paired(dpl.denoise(corpus, preset=preset).labels, gold)
 
 
@@ -61,7 +64,7 @@ def main(data: Path, work: Path) -> None:
             name,
             *scores(kept(work / "verdicts" / f"{name}, {preset}.json", partial(measure, data, name, preset))),
         ]
-        for preset in PRESETS
+        for preset in (*PRESETS, "best")
         for name in SUPPORT
     ]
     print_table("Verdicts", ["Preset", "Set", *HEADER], rows)

@@ -40,7 +40,7 @@ def learning(run: RunData) -> Iterator[str]:
     rounds = counted(len(summary.rounds), "round")
     if not summary.rounds:
         why = (
-            "there was no gold, and no function of yours to weigh"
+            "there was no gold, and no function of yours that could be weighed"
             if run.settings.rounds
             else "EM did not run"
         )

@@ -7,11 +7,12 @@ import numpy as np
 
 from dpl.data.documents import Gold
 from dpl.data.fitted import Model, Round
+from dpl.data.settings import Settings
 from dpl.functions.presets import CLASSIFIER, Lineup
 from dpl.graph.heads import logit, sigmoid
 from dpl.graph.rows import Row
 from dpl.graph.weighing import Weighing
-from dpl.learning import agreement, classifier, supervised
+from dpl.learning import agreement, classifier, given_size, supervised
 from dpl.learning.agreement import FEWEST_QUESTIONS, PRIOR_SPREAD, Estimate
 from dpl.learning.classifier import Classifier
 from dpl.learning.sample import Sample
@@ -38,12 +39,16 @@ class Learned:
 
 
 def learn(
-    learned: Learned, rows: Sequence[Row], lineup: Lineup, gold: Gold, rounds: int, leeway: float
+    learned: Learned, rows: Sequence[Row], lineup: Lineup, gold: Gold, settings: Settings, leeway: float
 ) -> None:
     """`leeway` is how far gold may move the preset's weights, as a share of each."""
     weights = {name: weight for name, weight in learned.model.weights.items() if name in lineup.built_in}
-    preset = Sample(rows, Weighing(lineup, replace(learned.model, weights=weights)))
-    before = weigh_functions(learned, preset, lineup, rounds)
+    model = replace(learned.model, weights=weights)
+    preset = guide = Sample(rows, Weighing(lineup, model))
+    if settings.evidence_size and preset.is_guided:
+        shift = given_size.size_shift(preset, settings.evidence_size)
+        guide = Sample(rows, Weighing(lineup, replace(model, size_shift=shift)), size_powers=(0,))
+    before = weigh_functions(learned, guide, lineup, settings.rounds)
     strong = [
         k
         for k, f in enumerate(lineup.functions)

@@ -25,8 +25,10 @@ SIZE_POWERS = (-4, -2, 0, 2, 4)
 class Sample:
     """The rows under one model."""
 
-    def __init__(self, rows: Sequence[Row], weighing: Weighing) -> None:
-        self.rows, self.weighing = rows, weighing
+    def __init__(
+        self, rows: Sequence[Row], weighing: Weighing, size_powers: Sequence[int] = SIZE_POWERS
+    ) -> None:
+        self.rows, self.weighing, self._size_powers = rows, weighing, size_powers
         self._chosen = candidates.choose(rows, weighing)
         self.graph = build(rows, self._chosen, weighing)
         self.posterior = infer(self.graph, weighing.weights, weighing.size_shift)
@@ -102,7 +104,7 @@ class Sample:
         kept = varies[row]
         return Items(
             values[kept],
-            np.array([self._resized(power)[row, chosen][kept] for power in SIZE_POWERS], float),
+            np.array([self._resized(power)[row, chosen][kept] for power in self._size_powers], float),
             centred(signals)[kept],
             row[kept],
             float(varies.mean()),
@@ -119,7 +121,8 @@ class Sample:
     @cached_property
     def _guesses(self) -> np.ndarray:
         posteriors = (
-            replace(self.posterior, sets=s, marginals=s @ MEMBERS) for s in map(self._resized, SIZE_POWERS)
+            replace(self.posterior, sets=s, marginals=s @ MEMBERS)
+            for s in map(self._resized, self._size_powers)
         )
         return np.array(
             [self._of_any_statement(decode.findings(self.graph, p, self._chosen)) for p in posteriors]

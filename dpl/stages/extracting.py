@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from dpl.data.corpus import Corpus
 from dpl.data.documents import Document, Gold, Key
 from dpl.data.fitted import Model
-from dpl.data.labels import Label
+from dpl.data.labels import Label, identity
 from dpl.data.settings import Settings
 from dpl.errors import DplError
 from dpl.functions.batches import Batch, batches, pieces
@@ -86,18 +86,18 @@ def extract_held_out(
 ) -> list[Label]:
     """Each half of the run's documents gets its evidence from an extractor trained on the other half.
 
-    Documents are matched by text. Those that taught nothing go to `train(None)`, the run's own extractor.
+    Documents are matched by content. Those that taught nothing go to `train(None)`, the run's own extractor.
     """
     taught = {label.document_id for label in labels if label.evidence}
-    texts = {document.text for document in learned.documents if document.id in taught}
+    texts = {identity(document) for document in learned.documents if document.id in taught}
     shuffled = sorted(texts, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text))
     half_of = {text: number % 2 for number, text in enumerate(shuffled)}
     found: dict[Key, Label] = {}
     for half in (0, 1, None):
-        documents = tuple(d for d in corpus.documents if half_of.get(d.text) == half and d.questions)
+        documents = tuple(d for d in corpus.documents if half_of.get(identity(d)) == half and d.questions)
         if not documents:
             continue
-        others = {d.id for d in learned.documents if half_of.get(d.text) not in (half, None)}
+        others = {d.id for d in learned.documents if half_of.get(identity(d)) not in (half, None)}
         if half is not None and not others:
             raise DplError("held-out evidence needs a run with evidence in two documents or more.")
         extractor = train(

@@ -48,7 +48,7 @@ def teach(
             if learned.classifier is not None:
                 learned.classifier.score(rows)
         if has_own or any(gold.values()):
-            em.learn(learned, rows, lineup, gold, settings.rounds, leeway)
+            em.learn(learned, rows, lineup, gold, settings, leeway)
     if learned.classifier is not None:
         learned.classifier.score(rows)
     if settings.evidence_size:
