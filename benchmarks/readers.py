@@ -1,6 +1,6 @@
 """The default reader on QuaRel, WIQA and HotpotQA, beside a plain one and one that is only augmented.
 
-On a CPU it runs one seed, in about three hours. On a GPU it runs three, and the paper's recipes too.
+On a CPU it runs one seed, in about eight hours. On a GPU it runs three, and the paper's recipes too.
 `python -m benchmarks.readers DATA WORK QuaRel` runs one data set.
 """
 
@@ -39,10 +39,10 @@ def quarel(data: Path, share: float = 1) -> Experiment:
     )
 
 
-def wiqa(data: Path) -> Experiment:
-    return Experiment(
-        "wiqa", dpl.load(data / "wiqa/test.jsonl"), augment(dpl.load(data / "wiqa/dev-1000.hf.jsonl"))
-    )
+def wiqa(data: Path, share: float = 1) -> Experiment:
+    training = dpl.load(data / "wiqa/test.jsonl")
+    test = augment(dpl.load(data / "wiqa/dev-1000.hf.jsonl"))
+    return Experiment("wiqa", sample(training, round(share * len(training))), test)
 
 
 def hotpotqa(data: Path) -> Experiment:
@@ -62,6 +62,7 @@ EXPERIMENTS = {
     "QuaRel": quarel,
     "QuaRel-fifth": partial(quarel, share=0.2),
     "WIQA": wiqa,
+    "WIQA-third": partial(wiqa, share=1 / 3),
     "HotpotQA": hotpotqa,
 }
 

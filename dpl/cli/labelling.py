@@ -29,11 +29,13 @@ from dpl.export import earlier
 from dpl.formats.gold import paths_in
 from dpl.functions import files
 from dpl.functions.presets import line_up
-from dpl.inspection.wording import counted
+from dpl.inspection import outcome
+from dpl.inspection.wording import counted, one_line
 from dpl.models.device import using
 from dpl.plugins import Columns, Inputs, note, read_columns, say
 from dpl.run import load_for
 from dpl.runs import storage
+from dpl.stages.extracting import teaches
 from dpl.system.safe_writing import check_file, check_folder, new_file
 
 
@@ -156,7 +158,12 @@ def apply(
         applied = run.apply(corpus, extra=extra, device=device, ray=ray or False)
     applied.function_files = paths_in(functions)
     applied.save(out, overwrite=overwrite)
-    say(*summary.labels(applied), f"The weights are those of {folder}.", *summary.next_steps(out))
+    say(
+        *summary.labels(applied),
+        *map(one_line, outcome.usage(applied)),
+        f"The weights are those of {folder}.",
+        *summary.next_steps(out),
+    )
 
 
 def extract(
@@ -217,7 +224,7 @@ def _train_extractor(run: dpl.Run, device: str | None) -> None:
 def _would_repeat(run: dpl.Run, corpus: dpl.Corpus) -> bool:
     """Whether the run's extractor was taught any of these questions, and other documents could stand in."""
     labelled = zip(run.corpus.questions(), run.labels, strict=True)
-    taught = {(hash(identity(document)), q.text) for (document, q), label in labelled if label.evidence}
+    taught = {(hash(identity(document)), q.text) for (document, q), label in labelled if teaches(label)}
     is_asked = any((hash(identity(document)), q.text) in taught for document, q in corpus.questions())
     if is_asked and len({text for text, _ in taught}) < 2:
         note(

@@ -8,6 +8,7 @@ from dpl.functions.document_view import DocumentView, SentenceView
 from dpl.functions.instance import Query
 from dpl.functions.texts import Text
 from dpl.text import polarity
+from dpl.text.numbers import marks
 
 PREMISE = 5  # The most sentences that a verdict is judged on.
 _NAME = re.compile(r"(?<=[^.!?:\"“] )[A-Z]\w+")
@@ -40,14 +41,16 @@ def signs(
     # A bare yes or no is supported if the document speaks of what was asked.
     is_stated = statement in query.stated
     claim = statement if is_stated else question
-    terms, new = claim.terms, claim.terms - question.terms if is_stated else claim.terms
+    counting = marks(claim.text)
+    terms = claim.terms - counting
+    new = terms - question.terms if is_stated else terms
     near = frozenset().union(*(s.terms | s.paragraph.title.terms for s in shown))
     anywhere, numbers = document.once(_all_units)
     fragments = frozenset().union(*(s.fragments for s in shown))
     bigrams = frozenset().union(*(s.bigrams for s in shown))
     names = {name.lower() for name in _NAME.findall(claim.text)}
     named = {stem for word, stem in zip(claim.words, claim.stemmed, strict=True) if word in names} & terms
-    own_numbers = claim.numbers - question.numbers if is_stated else frozenset()
+    own_numbers = claim.numbers - question.numbers - counting if is_stated else frozenset()
     found = {name: traits[name] for name in _FROM_QUERY} | {
         "words": math.log1p(len(claim.words)) * is_stated,
         "in_evidence": _share(terms, near),
@@ -78,7 +81,7 @@ def signs(
 def missing(statement: Text, evidence: Sequence[SentenceView]) -> tuple[str, ...]:
     """The statement's content words and numbers that the evidence lacks, each once."""
     held = frozenset().union(*(s.stems | s.paragraph.title.stems for s in evidence))
-    numbers = statement.numbers.difference(*(s.numbers for s in evidence))
+    numbers = statement.numbers.difference(marks(statement.text), *(s.numbers for s in evidence))
     pairs = zip(statement.words, statement.stemmed, strict=True)
     lacking = [w for w, stem in pairs if stem in statement.terms and stem not in held and not w.isdigit()]
     return tuple(dict.fromkeys([*sorted(numbers), *lacking]))

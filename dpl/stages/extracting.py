@@ -51,11 +51,15 @@ def blind(documents: Sequence[Document]) -> list[Document]:
     ]
 
 
+def teaches(label: Label) -> bool:
+    return bool(label.evidence) and label.flag is None
+
+
 def train_extractor(
     corpus: Corpus, labels: Sequence[Label], settings: Settings, own: Sequence[Signal] = ()
 ) -> ExtractorData:
     """It uses the built-in functions of `fast`, or else of `default`, so it needs no code of the user's."""
-    taught = {label.key: label.evidence for label in labels if label.evidence and label.flag is None}
+    taught = {label.key: label.evidence for label in labels if teaches(label)}
     if not taught:
         raise DplError("the run found no evidence, so there is nothing to train an extractor on.")
     if costly := [signal.name for signal in own if signal.budget is not None]:
@@ -88,7 +92,7 @@ def extract_held_out(
 
     Documents are matched by content. Those that taught nothing go to `train(None)`, the run's own extractor.
     """
-    taught = {label.document_id for label in labels if label.evidence}
+    taught = {label.document_id for label in labels if teaches(label)}
     texts = {identity(document) for document in learned.documents if document.id in taught}
     shuffled = sorted(texts, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text))
     half_of = {text: number % 2 for number, text in enumerate(shuffled)}

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?:[.,]|$))")
+# The number of a step, as in "2. Press OK" or "Step 2:", and a citation mark such as [3] or [1, 4].
+_MARK = re.compile(r"^[\W_]*(?:(?i:step) )?\d{1,2}[.):](?!\d)(?=\W*\w)|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]")
 # "One" is more often a pronoun than a number.
 _SMALL = (
     "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -20,6 +22,13 @@ def found_in(text: str, words: Sequence[str], language: str) -> frozenset[str]:
     written = map(_plain, _NUMBER.findall(unicodedata.normalize("NFKC", text)))
     spelt = filter(None, map(_ENGLISH.get, words)) if language == "en" else ()
     return frozenset([*written, *spelt])
+
+
+def marks(text: str) -> frozenset[str]:
+    """The numbers that only count a step or point to a source, and so state nothing."""
+    return frozenset(re.findall(r"\d+", " ".join(_MARK.findall(text)))).difference(
+        _NUMBER.findall(_MARK.sub(" ", text))
+    )
 
 
 def _plain(number: str) -> str:

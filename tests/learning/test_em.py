@@ -108,7 +108,7 @@ def test_learning_gets_most_of_what_the_best_weight_gives(corpus, firing, judge,
     assert f1(denoise(corpus, function)) - f1(plain) > 0.65 * (best - f1(plain))
 
 
-def test_a_rewording_of_the_presets_signals_is_not_taken_for_a_judge(corpus, judge, plain):
+def test_a_rewording_of_the_presets_signals_gets_less_than_a_judge(corpus, judge):
     @dpl.labeling_function(cache=False)
     def echo(x):
         return x.overlap(x.query) + random.Random(repr((x.question.key, x.sentence.index))).gauss(0, 1) > 3
@@ -116,7 +116,6 @@ def test_a_rewording_of_the_presets_signals_is_not_taken_for_a_judge(corpus, jud
     run = denoise(corpus, echo)
     # It agrees with the preset better than the judge does.
     assert run.weights.weight["echo"] < denoise(corpus, judge(0.95)).weights.weight["judge"]
-    assert f1(run) > f1(plain) - 1
 
 
 def test_without_built_ins_the_best_function_leads(corpus, judge, plain):

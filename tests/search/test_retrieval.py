@@ -8,6 +8,7 @@ import dpl
 from dpl.cli import main
 from dpl.models import Models
 from dpl.runs.evaluation import evaluate_file
+from dpl.stages.extracting import train_extractor
 
 REFUND, DEPOT = "Refunds reach your card within 14 days.", "Parcels leave our depot in Bergen."
 QUESTIONS = [
@@ -174,3 +175,16 @@ def test_the_commands(folder, tmp_path, monkeypatch, capsys):
         assert "guides/billing.md" in (tmp_path / name).read_text(encoding="utf-8")
     assert main(["denoise", "docs/asked.csv", "--out", "none"]) == 1
     assert "--collection" in capsys.readouterr().err
+
+
+def test_a_runs_own_questions_are_held_out_though_the_search_finds_other_passages(run, folder, monkeypatch):
+    taught = []
+
+    def train(corpus, labels, *arguments):
+        taught.append({label.question_id for label in labels})
+        return train_extractor(corpus, labels, *arguments)
+
+    monkeypatch.setattr("dpl.pipeline.train_extractor", train)
+    # Without its answer, this question finds nothing of what the run cited.
+    run.extract(QUESTIONS[1:2], collection=folder, held_out=True)
+    assert len(taught) == 1 and taught[0] and "both" not in taught[0]

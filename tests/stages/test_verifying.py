@@ -154,3 +154,24 @@ def test_default_tells_a_paraphrase_from_an_unrelated_statement(answer, support,
     (label,) = dpl.denoise([{"context": context, "question": "What happened?", "answer": answer}])
     assert label.statements[0].support == support
     assert sentence in label.evidence if sentence else not label.evidence
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "7. Hold the button for 5 seconds.",
+        "(7) Hold the button for 5 seconds.",
+        "Step 7: Hold the button for 5 seconds.",
+        "Hold the button for 5 seconds [7].",
+        "Hold the button for 5 seconds [2, 7].",
+    ],
+)
+def test_the_number_of_a_step_or_a_citation_states_nothing(answer):
+    context = "The lamp has 3 modes. Hold the button for 5 seconds. It then blinks."
+    rows = [
+        {"context": context, "question": "How do I reset it?", "answer": a}
+        for a in (answer, answer.replace("5", "7"))
+    ]
+    right, wrong = (label.statements[0] for label in dpl.denoise(rows, preset="fast"))
+    assert right.support == "supported" and not any(map(str.isdigit, right.missing))
+    assert wrong.support == "contradicted" and "7" in wrong.missing
