@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from dpl.data.corpus import Corpus
-from dpl.data.documents import Document, Gold, Key
+from dpl.data.documents import Document, Gold, Key, Question
 from dpl.data.fitted import Model
 from dpl.data.labels import Label, identity
 from dpl.data.settings import Settings
@@ -65,7 +65,7 @@ def train_extractor(
     if costly := [signal.name for signal in own if signal.budget is not None]:
         raise DplError(f"the extractor takes no function with a budget. Leave out {', '.join(costly)}.")
     kept = (
-        replace(d, questions=tuple(q for q in d.questions if (d.id, q.id) in taught))
+        replace(d, questions=tuple(_as_taught(q) for q in d.questions if (d.id, q.id) in taught))
         for d in corpus.documents
     )
     # The labels already have the size that was asked for.
@@ -109,6 +109,13 @@ def extract_held_out(
         )
         found |= {label.key: label for label in extractor.labels(Corpus(documents))}
     return [found[Key(document.id, question.id)] for document, question in corpus.questions()]
+
+
+def _as_taught(question: Question) -> Question:
+    """Half of the questions lose their options, since the extractor is asked with options and without."""
+    return (
+        replace(question, options=()) if zlib.crc32(question.text.encode(errors="replace")) % 2 else question
+    )
 
 
 def _fine_tuned(passes: Passes, lineup: Lineup, taught: Gold) -> FineTuned:

@@ -76,3 +76,16 @@ def test_an_extractor_is_stored_by_itself(forms, tmp_path):
     run.save_extractor(tmp_path / "first")
     dpl.load_extractor(tmp_path / "first").save(tmp_path / "second")
     assert dpl.load_extractor(tmp_path / "second").extract(new) == run.extract(new)
+
+
+def test_an_extractor_that_was_taught_with_options_works_from_a_question_alone(corpus):
+    def offered(document):
+        questions = (replace(q, options=(*q.answers, "nowhere")) for q in document.questions)
+        return replace(document, questions=tuple(questions))
+
+    def size(taught):
+        run = dpl.denoise(taught, preset="fast", evidence_size=2)
+        return sum(len(record["evidence"]) for record in run.extract(corpus)) / len(corpus)
+
+    with_options = replace(corpus, documents=tuple(map(offered, corpus.documents)))
+    assert size(with_options) == pytest.approx(size(corpus), abs=0.2)
