@@ -1,4 +1,4 @@
-"""What `fast` scores on a corpus when its numbers were fitted without that corpus."""
+"""What `fast` scores on a corpus when its numbers were fitted without that corpus, and one or two others."""
 
 import functools
 from dataclasses import replace
@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import accuracy, verdicts
-from benchmarks.calibration.presets import Calibrator
+from benchmarks.calibration.presets import UNSEEN_GROUPS, Calibrator
 from benchmarks.results import kept
-from benchmarks.splits import DOMAINS, SUPPORT, family, report_set, support_set
+from benchmarks.splits import DOMAINS, SUPPORT, report_set, support_set
 from benchmarks.statistics import print_table
 from dpl.data.corpus import Corpus
 from dpl.data.fitted import Model
@@ -29,9 +29,12 @@ def main(data: Path, work: Path) -> None:
     calibrator = functools.cache(lambda: Calibrator(data))
 
     @functools.cache
+    def fitted_without(group: tuple[str, ...]) -> Model:
+        model = calibrator().evidence_model(group)
+        return replace(model, calibration=model.calibration | calibrator().by_words(group))
+
     def without(name: str) -> Model:
-        model = calibrator().evidence_model([family(name)])
-        return replace(model, calibration=model.calibration | calibrator().by_words([family(name)]))
+        return fitted_without(next((group for group in UNSEEN_GROUPS if name in group), (name,)))
 
     def evidence(name: str) -> dict:
         found = labelled(corpus := report_set(data, name), without(name))
@@ -42,7 +45,7 @@ def main(data: Path, work: Path) -> None:
         return verdicts.paired(labelled(corpus, without(name)).each(corpus), gold)
 
     rows = {}
-    for name in (*DOMAINS, "multirc", "hotpotqa-a"):
+    for name in (*DOMAINS, "multirc"):
         found = kept(work / "unseen" / f"{name}.json", functools.partial(evidence, name))
         rows[name] = [np.mean(found["f1"]), *accuracy.doubt({n: np.array(v) for n, v in found.items()})]
     print_table("With the corpus left out", ["Set", "F1", *accuracy.DOUBT], accuracy.with_mean(rows))

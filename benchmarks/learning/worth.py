@@ -1,5 +1,9 @@
-"""The zoo's table: what each function gains as learned, beside what the best fixed weight gains."""
+"""The zoo's table: what each function gains as learned, beside what the best fixed weight gains.
 
+`python -m benchmarks.learning.worth DATA WORK CORPUS...` runs it on some of the corpora.
+"""
+
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -87,11 +91,11 @@ def alone(corpus: Corpus, make: Maker) -> dict:
     return found
 
 
-def main(data: Path, work: Path) -> None:
+def main(data: Path, work: Path, names: Sequence[str] = CORPORA) -> None:
     corpora = {name: splits.first(splits.report_set(data, name), QUESTIONS) for name in CORPORA}
 
     def results(
-        kind: str, name: str, measure: Callable, make: Maker, on: Sequence[str] = CORPORA
+        kind: str, name: str, measure: Callable, make: Maker, on: Sequence[str] = names
     ) -> list[dict]:
         return [
             kept(
@@ -133,3 +137,7 @@ def main(data: Path, work: Path) -> None:
         ["Functions", "Learned", "Equal priors", "Majority vote", "Snorkel"],
         rows,
     )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or CORPORA)

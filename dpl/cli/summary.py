@@ -47,7 +47,7 @@ def searched(corpus: Corpus, listed_in: str | None = "run.json") -> Iterator[str
 
 def learning(run: Run) -> Iterator[str]:
     origin = "as given" if run.settings.evidence_size else "on average; --evidence-size sets it"
-    yield f"Evidence size: {run.summary.evidence_size:g} sentences a question ({origin})."
+    yield f"Sentences of evidence for a question: {run.summary.evidence_size:g} ({origin})."
     yield from map(one_line, outcome.learning(run))
     if own := {
         name: record for name, record in run.weight_records.items() if name not in run.summary.built_in
