@@ -97,12 +97,8 @@ def _whole(question: QuestionView) -> Text:
 
 
 def _questions(corpus: Corpus) -> Iterator[QuestionView]:
-    return questions_of(corpus.documents, corpus.language)
-
-
-def questions_of(documents: Sequence[dpl.Document], language: str) -> Iterator[QuestionView]:
-    settings = Settings(language=language)
-    for group in batches(answered(documents)):
+    settings = Settings(language=corpus.language)
+    for group in batches(answered(corpus.documents)):
         yield from Batch(group, settings, Models(settings)).questions
 
 

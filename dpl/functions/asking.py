@@ -182,9 +182,8 @@ def answers(
         with closing(calls):
             yield from calls
     except calling.Failed as failed:
-        tried = f", in each of {failed.attempts} attempts" if failed.attempts > 1 else ""
-        message = str(failure(signal, place(failed.number) + tried, failed.error))
-        if kept.identity and cache.is_usable() and (signal.is_bought or tried):
+        message = str(failure(signal, place(failed.number) + failed.tried, failed.error))
+        if kept.identity and cache.is_usable() and (signal.is_bought or failed.tried):
             message = f"{message.rstrip('.')}. {RESUME}"
         raise DplError(message) from failed.error
 

@@ -26,6 +26,7 @@ class Failed(Exception):
 
     def __init__(self, number: int, error: BaseException, attempts: int) -> None:
         self.number, self.error, self.attempts = number, error, attempts
+        self.tried = f", in each of {attempts} attempts" if attempts > 1 else ""  # For the error's message.
 
 
 def one_by_one(

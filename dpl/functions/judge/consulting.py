@@ -112,10 +112,9 @@ class Consultant:
                         stop.set()
                     advance(1)
         except calling.Failed as failed:
-            tried = f", in each of {failed.attempts} attempts" if failed.attempts > 1 else ""
             kept = f" {RESUME}" if cache.is_usable() else ""
             raise DplError(
-                f"{name}: the server {self.server.url} failed{tried}: {failed.error}. "
+                f"{name}: the server {self.server.url} failed{failed.tried}: {failed.error}. "
                 f"It has answered {len(found)} of {usage.cached + len(new)} questions.{kept}"
             ) from None
         finally:
